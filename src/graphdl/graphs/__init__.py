@@ -1,0 +1,1 @@
+"""Weights, Laplacians, partition trees and tree bases. Arrays only."""

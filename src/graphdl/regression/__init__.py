@@ -1,0 +1,1 @@
+"""GDLR, its kernel form and the regression baselines."""

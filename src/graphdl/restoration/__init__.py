@@ -1,0 +1,1 @@
+"""Models that denoise signals and fill their gaps."""
