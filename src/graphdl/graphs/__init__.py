@@ -1,1 +1,1 @@
-"""Weights, Laplacians, partition trees and tree bases. Arrays only."""
+"""Weights, Laplacians and orthonormal bases of graphs."""

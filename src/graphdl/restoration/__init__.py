@@ -1,1 +1,1 @@
-"""Models that denoise signals and fill their gaps."""
+"""Denoising signals and filling their gaps."""

@@ -1,0 +1,119 @@
+"""Distances between points, and the search for near ones.
+
+Each metric is an increasing function of the Euclidean distance between embedded points,
+so one k-d tree serves them all.
+"""
+
+from typing import Literal, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
+
+from graphdl.errors import InputError
+from graphdl.threads import thread_count
+
+Metric = Literal["euclidean", "cosine", "great_circle"]
+
+EARTH_RADIUS_KM = 6371.0088
+MAX_PAIRS = 100_000_000
+# Past this many dimensions a k-d tree visits nearly every point.
+MAX_TREE_DIMENSIONS = 16
+
+
+def all_distances(points: ArrayLike, metric: Metric) -> np.ndarray:
+    """Return the square matrix of distances."""
+    embedded = _embed(points, metric)
+    _refuse_too_many(len(embedded) ** 2)
+    return _from_chords(cdist(embedded, embedded), metric)
+
+
+def pairs_within(
+    points: ArrayLike, radius: float, metric: Metric
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return i, j and the distance of each pair i < j that is at most `radius` apart."""
+    tree = KDTree(_embed(points, metric))
+    # The margin leaves pairs at exactly the radius to the comparison below.
+    chord = _to_chord(radius, metric) * (1 + 1e-9)
+    if tree.n**2 > MAX_PAIRS:
+        _refuse_too_many(tree.count_neighbors(tree, chord))
+    pairs = tree.sparse_distance_matrix(tree, chord, output_type="ndarray")
+    distances = _from_chords(pairs["v"], metric)
+    kept = (pairs["i"] < pairs["j"]) & (distances <= radius)
+    return pairs["i"][kept], pairs["j"][kept], distances[kept]
+
+
+def nearest_neighbors(
+    points: ArrayLike, n_neighbors: int, metric: Metric
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the distances and indices of each point's nearest others, or of all if fewer."""
+    embedded = _embed(points, metric)
+    n_points, n_dimensions = embedded.shape
+    n_found = min(n_neighbors + 1, n_points)
+    _refuse_too_many(n_points * n_found)
+    if n_dimensions <= MAX_TREE_DIMENSIONS:
+        tree = KDTree(embedded, leafsize=32)
+        chords = np.empty((n_points, n_found))
+        indices = np.empty((n_points, n_found), dtype=np.int32)
+        # Asking in the tree's own order keeps its leaves in the cache.
+        chords[tree.indices], indices[tree.indices] = tree.query(
+            embedded[tree.indices], range(1, n_found + 1), workers=thread_count()
+        )
+    else:
+        from sklearn.neighbors import NearestNeighbors
+
+        centred = embedded - embedded.mean(axis=0)
+        chords, indices = NearestNeighbors(n_neighbors=n_found).fit(centred).kneighbors(centred)
+    # Among equal points a point need not come first in its own list, or be in it at all.
+    itself = indices == np.arange(n_points)[:, None]
+    itself[~itself.any(axis=1), -1] = True
+    shape = (n_points, n_found - 1)
+    return _from_chords(chords[~itself], metric).reshape(shape), indices[~itself].reshape(shape)
+
+
+def _embed(points: ArrayLike, metric: Metric) -> np.ndarray:
+    if metric not in get_args(Metric):
+        raise InputError(f"metric must be one of {', '.join(get_args(Metric))}, not {metric!r}")
+    points = np.asarray(points, dtype=np.float64)
+    if points.ndim != 2 or points.size == 0:
+        raise InputError(f"points must be a matrix with a row each, not of shape {points.shape}")
+    finite = np.isfinite(points).all(axis=1)
+    if not finite.all():
+        raise InputError(f"point {finite.argmin()} has a missing or infinite coordinate")
+    if metric == "cosine":
+        norms = np.linalg.norm(points, axis=1, keepdims=True)
+        # Zero vectors get an axis of their own, at a right angle to all other points.
+        return np.hstack([points / np.where(norms > 0, norms, 1), norms == 0])
+    return _on_sphere(points) if metric == "great_circle" else points
+
+
+def _on_sphere(points: np.ndarray) -> np.ndarray:
+    if points.shape[1] != 2:
+        raise InputError(f"great_circle needs latitude and longitude, not {points.shape[1]} values")
+    worst = np.abs(points[:, 0]).argmax()
+    if abs(points[worst, 0]) > 90:
+        raise InputError(f"point {worst} has latitude {points[worst, 0]:g}; latitude comes first")
+    latitude, longitude = np.radians(points.T)
+    ring = np.cos(latitude)
+    return np.column_stack([ring * np.cos(longitude), ring * np.sin(longitude), np.sin(latitude)])
+
+
+def _from_chords(chords: np.ndarray, metric: Metric) -> np.ndarray:
+    if metric == "great_circle":
+        return 2 * EARTH_RADIUS_KM * np.arcsin(np.minimum(chords / 2, 1))
+    return chords**2 / 2 if metric == "cosine" else chords
+
+
+def _to_chord(distance: float, metric: Metric) -> float:
+    if metric == "great_circle":
+        return 2 * np.sin(min(distance / EARTH_RADIUS_KM, np.pi) / 2)
+    return np.sqrt(2 * distance) if metric == "cosine" else distance
+
+
+def _refuse_too_many(n_pairs: int) -> None:
+    if n_pairs > MAX_PAIRS:
+        raise InputError(
+            f"the graph would hold {n_pairs:,} weights, over the limit of {MAX_PAIRS:,}; "
+            "use a small n_neighbors, threshold or radius"
+        )
