@@ -1,0 +1,85 @@
+"""Checks and small conversions shared by the coders and the dictionaries."""
+
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from graphdl.errors import InputError
+
+Matrix = np.ndarray | sparse.csr_array
+
+
+def working_dtype(values: Any) -> np.dtype:
+    """float32 stays float32, and everything else is computed in float64."""
+    return np.dtype(np.float32 if values.dtype == np.float32 else np.float64)
+
+
+def as_real(values: Any, name: str) -> Any:
+    """An array or sparse matrix of real numbers, without copying one that is already."""
+    if not sparse.issparse(values):
+        try:
+            values = np.asarray(values)
+        except ValueError as error:
+            raise InputError(f"{name} must have rows of equal length") from error
+    if values.dtype.kind not in "biuf":
+        raise InputError(f"{name} must hold real numbers, not {values.dtype}")
+    return values
+
+
+def check_count(value: Any, name: str, minimum: int = 1) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < minimum:
+        raise InputError(f"{name} must be a whole number of at least {minimum}, not {value!r}")
+    return int(value)
+
+
+def check_sparsity(value: Any, n_atoms: int) -> int:
+    if check_count(value, "n_nonzero_coefs") > n_atoms:
+        raise InputError(f"n_nonzero_coefs={value} exceeds the number of atoms, {n_atoms}")
+    return int(value)
+
+
+def check_weight(value: Any, name: str) -> float:
+    if not isinstance(value, Real) or not 0 <= float(value) < np.inf:
+        raise InputError(f"{name} must be a finite number of at least 0, not {value!r}")
+    return float(value)
+
+
+def squared_norms(rows: np.ndarray) -> np.ndarray:
+    """Each row's squared norm, in float64 so that float32 rows cannot overflow."""
+    return np.einsum("ij,ij->i", rows, rows, dtype=np.float64)
+
+
+def reciprocal(norms: np.ndarray) -> np.ndarray:
+    """The factors that normalise. A zero row stays as it is."""
+    return 1 / np.where(norms > 0, norms, 1)
+
+
+def rows_within(n_bytes: int, row_length: int, dtype: np.dtype) -> int:
+    """How many rows fit in a block of `n_bytes`; at least one."""
+    return max(1, n_bytes // max(1, row_length * dtype.itemsize))
+
+
+def largest_entries(rows: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The columns and values of each row's `count` largest magnitudes, in no set order."""
+    columns = np.argpartition(np.abs(rows), -count, axis=1)[:, -count:].copy()
+    return columns, np.take_along_axis(rows, columns, axis=1)
+
+
+def from_entries(columns: np.ndarray, values: np.ndarray, width: int) -> sparse.csr_array:
+    """The sparse matrix with the same number of given entries in each row, zeros left out."""
+    starts = np.arange(len(columns) + 1, dtype=np.int32) * columns.shape[1]
+    entries = values.flatten(), columns.astype(np.int32).ravel(), starts
+    matrix = sparse.csr_array(entries, shape=(len(columns), width))
+    matrix.eliminate_zeros()
+    return matrix
+
+
+def compressed(matrix: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A CSR or CSC matrix as kernels take it. Unsigned indices need no test for wrapping."""
+    indptr, indices = (
+        part.astype(np.int32, copy=False).view(np.uint32)
+        for part in (matrix.indptr, matrix.indices)
+    )
+    return indptr, indices, matrix.data

@@ -1,0 +1,244 @@
+"""The compiled core of Batch-OMP.
+
+Atoms have unit norm or are zero. A sparse matrix is passed as `(indptr, indices, data)` with
+unsigned indices. The long loops run in the signals' precision and the small triangular
+systems in float64.
+"""
+
+import numpy as np
+from numpy import ndarray
+
+from graphdl.compiled import kernel
+
+Compressed = tuple[ndarray, ndarray, ndarray]
+
+# Sums may be reordered, which lets them vectorise. Reference counting is off, since threads
+# would contend for the counts of shared arrays; so these kernels allocate nothing.
+_hot = kernel(fastmath={"reassoc", "contract"}, _nrt=False)
+
+
+@_hot
+def correlate_sparse(signals: ndarray, atoms: Compressed, out: ndarray) -> None:
+    """`out = signals @ atoms.T`, four signals at a time so that they share the index reads."""
+    indptr, indices, data = atoms
+    last = len(signals) - 1
+    zero = out.dtype.type(0)
+    for a in range(0, len(signals), 4):
+        b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
+        row_a, row_b, row_c, row_d = signals[a], signals[b], signals[c], signals[d]
+        for atom in range(out.shape[1]):
+            sum_a = sum_b = sum_c = sum_d = zero
+            entry, end = np.uint64(indptr[atom]), np.uint64(indptr[atom + 1])
+            while entry < end:
+                index, value = indices[entry], data[entry]
+                sum_a += value * row_a[index]
+                sum_b += value * row_b[index]
+                sum_c += value * row_c[index]
+                sum_d += value * row_d[index]
+                entry += np.uint64(1)
+            out[a, atom], out[b, atom], out[c, atom], out[d, atom] = sum_a, sum_b, sum_c, sum_d
+
+
+@_hot
+def _dot(left: ndarray, right: ndarray) -> float:
+    total = left.dtype.type(0)
+    for i in range(len(left)):
+        total += left[i] * right[i]
+    return total
+
+
+@_hot
+def _gram_row(
+    atom: int, dense: ndarray, by_atom: Compressed, by_node: Compressed, out: ndarray
+) -> None:
+    """One atom's inner products with all atoms, which are sparse if `dense` is empty."""
+    if len(dense):
+        for other in range(len(out)):
+            out[other] = _dot(dense[other], dense[atom])
+        return
+    for other in range(len(out)):
+        out[other] = 0
+    starts, others, values = by_node
+    for entry in range(by_atom[0][atom], by_atom[0][atom + 1]):
+        node, weight = by_atom[1][entry], by_atom[2][entry]
+        for shared in range(np.uint64(starts[node]), np.uint64(starts[node + 1])):
+            out[others[shared]] += weight * values[shared]
+
+
+@_hot
+def gram_rows(
+    chosen: ndarray, dense: ndarray, by_atom: Compressed, by_node: Compressed, out: ndarray
+) -> None:
+    """Fill `out` with the chosen rows of the Gram matrix."""
+    for row in range(len(chosen)):
+        _gram_row(chosen[row], dense, by_atom, by_node, out[row])
+
+
+@_hot
+def _largest_magnitude(bits: ndarray) -> int:
+    """The first index of the largest float, given the floats' bits as unsigned integers.
+
+    Without their sign bit they sort like magnitudes, and an integer maximum vectorises.
+    """
+    unsigned = bits.dtype.type
+    no_sign = unsigned(np.iinfo(bits.dtype).max >> unsigned(1))
+    best, best_start = unsigned(0), 0
+    for start in range(0, len(bits), 256):
+        chunk, peak = bits[start : start + 256], unsigned(0)
+        for i in range(len(chunk)):
+            peak = max(peak, unsigned(chunk[i] & no_sign))
+        if peak > best:
+            best, best_start = peak, start
+    chunk, first = bits[best_start : best_start + 256], unsigned(256)
+    for i in range(len(chunk)):
+        first = min(first, unsigned(i) if unsigned(chunk[i] & no_sign) == best else unsigned(256))
+    return best_start + np.int64(first)
+
+
+@_hot
+def _subtract_rows(
+    initial: ndarray, gram: ndarray, rows: ndarray, code: ndarray, size: int, out: ndarray
+) -> None:
+    """`out = initial - code[:size] @ gram[rows[:size]]`, four rows to a pass."""
+    real, last = out.dtype.type, size - 1
+    for first in range(0, size, 4):
+        a, b = gram[rows[first]], gram[rows[min(first + 1, last)]]
+        c, d = gram[rows[min(first + 2, last)]], gram[rows[min(first + 3, last)]]
+        weight_a = real(code[first])
+        weight_b = real(code[first + 1] if first + 1 < size else 0.0)
+        weight_c = real(code[first + 2] if first + 2 < size else 0.0)
+        weight_d = real(code[first + 3] if first + 3 < size else 0.0)
+        if first == 0:
+            for k in range(len(out)):
+                share = weight_a * a[k] + weight_b * b[k] + weight_c * c[k] + weight_d * d[k]
+                out[k] = initial[k] - share
+        else:
+            for k in range(len(out)):
+                out[k] -= weight_a * a[k] + weight_b * b[k] + weight_c * c[k] + weight_d * d[k]
+
+
+@kernel(fastmath={"contract"}, _nrt=False)
+def _extend(
+    inverse: ndarray,
+    overlaps: ndarray,
+    code: ndarray,
+    size: int,
+    correlation: float,
+    noise: float,
+) -> float:
+    """Add an atom to a least-squares fit on `size` others, and return the fall in squared error.
+
+    `inverse` is the inverse Cholesky factor of their Gram matrix, `overlaps` holds the new
+    atom's inner products with them, and `correlation` is its product with the residual.
+    An atom in their span, to within `noise`, changes nothing and gives -1.
+    """
+    direction, pivot = inverse[size], 1.0
+    for i in range(size):
+        direction[i] = 0.0
+    for i in range(size):
+        row, projection = inverse[i], 0.0
+        for j in range(i + 1):
+            projection += row[j] * overlaps[j]
+        pivot -= projection * projection
+        for j in range(i + 1):
+            direction[j] -= projection * row[j]
+    if pivot <= noise:
+        return -1.0
+    scale = 1.0 / np.sqrt(pivot)
+    direction[size], code[size] = 1.0, 0.0
+    for i in range(size + 1):
+        direction[i] *= scale
+        code[i] += correlation * scale * direction[i]
+    return correlation * correlation / pivot
+
+
+@kernel(_nrt=False)
+def _append(row: int, support: ndarray, code: ndarray, size: int, codes: Compressed) -> None:
+    """Write one row of the codes, in order of atom."""
+    indptr, indices, data = codes
+    start = np.int64(indptr[row])
+    for i in range(size):
+        place = start
+        for j in range(size):
+            place += support[j] < support[i]
+        indices[place], data[place] = support[i], code[i]
+    indptr[row + 1] = start + size
+
+
+@_hot
+def pursue(
+    signals: ndarray,
+    correlations: ndarray,
+    targets: ndarray,
+    gram: ndarray,
+    gram_is_known: bool,
+    atoms: tuple[ndarray, Compressed, Compressed],
+    scratch: tuple[ndarray, ndarray, ndarray, ndarray],
+    codes: Compressed,
+    errors: ndarray,
+) -> None:
+    """Code each signal until its squared error reaches its target, or `errors` is full.
+
+    `errors[i, t]` receives signal i's squared error with t atoms. If the Gram matrix is not
+    known, `gram` is room for the rows that one signal needs.
+    """
+    current, bits, integers, reals = scratch
+    support, rows, code, overlaps, inverse = integers[0], integers[1], reals[0], reals[1], reals[2:]
+    limit = errors.shape[1] - 1
+    noise = 16.0 * np.finfo(signals.dtype).eps
+    for i in range(len(signals)):
+        signal, initial, energy = signals[i], correlations[i], 0.0
+        for node in range(len(signal)):
+            energy += np.float64(signal[node]) ** 2
+        for k in range(len(current)):
+            current[k] = initial[k]
+        size, error = 0, energy
+        errors[i, 0] = energy
+        while size < limit and error > targets[i]:
+            if size:
+                if not gram_is_known:
+                    _gram_row(support[size - 1], atoms[0], atoms[1], atoms[2], gram[size - 1])
+                _subtract_rows(initial, gram, rows, code, size, current)
+            atom = _largest_magnitude(bits)
+            # The correlation is computed again without the rounding of the fast pass.
+            correlation, magnitude, is_new = np.float64(initial[atom]), np.sqrt(energy), True
+            for s in range(size):
+                overlaps[s] = gram[rows[s], atom]
+                correlation -= code[s] * overlaps[s]
+                magnitude = max(magnitude, abs(code[s]))
+                is_new &= support[s] != atom
+            if not is_new or abs(correlation) <= noise * magnitude:
+                break
+            gain = _extend(inverse, overlaps, code, size, correlation, noise)
+            if gain < 0:
+                break
+            support[size], rows[size] = atom, atom if gram_is_known else size
+            size, error = size + 1, max(error - gain, 0.0)
+            errors[i, size] = error
+        for level in range(size + 1, limit + 1):
+            errors[i, level] = error
+        _append(i, support, code, size, codes)
+
+
+@_hot
+def refit(
+    signals: ndarray, atoms: ndarray, candidates: ndarray, reals: ndarray, codes: Compressed
+) -> None:
+    """Least-squares codes on given atoms, leaving out those that earlier ones span.
+
+    Each row of `candidates` is overwritten with the atoms that were kept.
+    """
+    code, overlaps, inverse = reals[0], reals[1], reals[2:]
+    noise = 16.0 * np.finfo(signals.dtype).eps
+    for i in range(len(signals)):
+        support, size = candidates[i], 0
+        for place in range(len(support)):
+            atom = support[place]
+            correlation = np.float64(_dot(atoms[atom], signals[i]))
+            for s in range(size):
+                overlaps[s] = _dot(atoms[atom], atoms[support[s]])
+                correlation -= code[s] * overlaps[s]
+            if _extend(inverse, overlaps, code, size, correlation, noise) >= 0:
+                support[size] = atom
+                size += 1
+        _append(i, support, code, size, codes)
