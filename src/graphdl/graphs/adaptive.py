@@ -1,0 +1,151 @@
+"""A multiscale basis learned from a graph and its signals: treelets held to the edges."""
+
+import heapq
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from graphdl.compiled import kernel
+from graphdl.graphs.basis import RotationBasis
+from graphdl.graphs.standardise import unit_deviations
+from graphdl.graphs.validation import as_weights
+
+# Each node offers this many of its edges, the heaviest, so a dense graph costs O(N) too.
+MAX_EDGES_PER_NODE = 64
+# A group with more neighbours than this has them all measured again only after growing by
+# an eighth. Measuring after each merge would make a hub cost O(N²).
+MAX_EAGER_NEIGHBORS = 256
+
+
+def adaptive_basis(graph: Any, signals: ArrayLike) -> RotationBasis:
+    """Merge the two most correlated adjacent groups of nodes, until one group is left.
+
+    Each merge turns the two groups' values onto their principal axes. The stronger axis
+    stands for the union, and the weaker becomes a basis vector. Gaps count as node means.
+    """
+    deviations, norms = unit_deviations(signals)
+    n_nodes = len(norms)
+    edges = _heaviest_edges(as_weights(graph, n_nodes))
+    kept, retired = np.empty((2, n_nodes - 1), dtype=np.int64)
+    angles = np.empty(n_nodes - 1)
+    # float32 is ample for choosing pairs and angles, and halves the memory traffic.
+    _merge_groups(
+        deviations.astype(np.float32, copy=False),
+        norms / (norms.max() or 1),
+        edges.indptr.astype(np.int64),
+        edges.indices.astype(np.int64),
+        kept,
+        retired,
+        angles,
+    )
+    return RotationBasis(n_nodes, kept, retired, angles)
+
+
+def _heaviest_edges(weights: sparse.csr_array) -> sparse.csr_array:
+    for node in np.flatnonzero(np.diff(weights.indptr) > MAX_EDGES_PER_NODE):
+        row = weights.data[weights.indptr[node] : weights.indptr[node + 1]]
+        row[np.argsort(-row, kind="stable")[MAX_EDGES_PER_NODE:]] = 0
+    weights.eliminate_zeros()
+    return weights.maximum(weights.T)
+
+
+@kernel(fastmath=True)
+def _inner(rows: np.ndarray, first: int, second: int) -> float:
+    total = np.float32(0)
+    for column in range(rows.shape[1]):
+        total += rows[first, column] * rows[second, column]
+    return float(total)
+
+
+@kernel
+def _rotate(deviations: np.ndarray, norms: np.ndarray, first: int, second: int) -> float:
+    """Give `first` the pair's leading principal component, and return the angle."""
+    a, b = norms[first], norms[second]
+    covariance = a * b * _inner(deviations, first, second)
+    angle = 0.5 * np.arctan2(2 * covariance, a * a - b * b) if a + b > 0 else np.pi / 4
+    norms[first] = np.sqrt((a * a + b * b) / 2 + np.hypot((a * a - b * b) / 2, covariance))
+    if norms[first] > 0:
+        own = np.float32(np.cos(angle) * a / norms[first])
+        other = np.float32(np.sin(angle) * b / norms[first])
+        for column in range(deviations.shape[1]):
+            deviations[first, column] = (
+                own * deviations[first, column] + other * deviations[second, column]
+            )
+    return angle
+
+
+@kernel
+def _merge_groups(
+    deviations: np.ndarray,
+    norms: np.ndarray,
+    indptr: np.ndarray,
+    targets: np.ndarray,
+    kept: np.ndarray,
+    retired: np.ndarray,
+    angles: np.ndarray,
+) -> None:
+    """Fill `kept`, `retired` and `angles` from their ends, as the merges run from fine to coarse.
+
+    Each group has a linked list of the edges that leave it. The heap holds candidate pairs with
+    the time of their measurement; one that is older than either group's `measured` is stale.
+    """
+    n_nodes = len(norms)
+    parent = np.arange(n_nodes)
+    following = np.arange(1, len(targets) + 1)
+    head = np.empty(n_nodes, np.int64)
+    size, size_measured = np.empty(n_nodes, np.int64), np.empty(n_nodes, np.int64)
+    degree, measured = np.empty(n_nodes, np.int64), np.empty(n_nodes, np.int64)
+    seen = np.empty(n_nodes, np.int64)
+    heap = [(0.0, 0, 0, 0) for _ in range(0)]
+    for node in range(n_nodes):
+        head[node], degree[node] = indptr[node], indptr[node + 1] - indptr[node]
+        size[node] = size_measured[node] = 1
+        measured[node] = seen[node] = 0
+        for edge in range(indptr[node], indptr[node + 1]):
+            if (other := targets[edge]) > node:
+                heapq.heappush(heap, (-abs(_inner(deviations, node, other)), 0, node, other))
+
+    loose = 0
+    for time in range(1, n_nodes):
+        first = second = -1
+        while heap and first < 0:
+            _, when, a, b = heapq.heappop(heap)
+            if parent[a] == a and parent[b] == b and when >= max(measured[a], measured[b]):
+                first, second = a, b
+        # With no edge left, whole components are paired off in rounds.
+        while second < 0:
+            if parent[loose] == loose:
+                first, second = loose, first
+            loose = (loose + 1) % n_nodes
+        if degree[first] < degree[second]:
+            first, second = second, first
+
+        split = n_nodes - 1 - time
+        kept[split], retired[split] = first, second
+        angles[split] = _rotate(deviations, norms, first, second)
+        parent[second] = first
+        size[first] += size[second]
+
+        n_sources = 1
+        if degree[first] <= MAX_EAGER_NEIGHBORS or 8 * size[first] >= 9 * size_measured[first]:
+            n_sources, measured[first], size_measured[first] = 2, time, size[first]
+        sources = ((head[second], degree[second]), (head[first], degree[first]))
+        if n_sources == 2:
+            degree[first] = 0
+        seen[first] = time
+        for source in range(n_sources):
+            edge, count = sources[source]
+            for _ in range(count):
+                other, next_edge = targets[edge], following[edge]
+                while parent[other] != other:
+                    parent[other] = parent[parent[other]]
+                    other = parent[other]
+                if seen[other] != time:
+                    seen[other] = time
+                    following[edge], head[first] = head[first], edge
+                    degree[first] += 1
+                    correlation = abs(_inner(deviations, first, other))
+                    heapq.heappush(heap, (-correlation, time, first, other))
+                edge = next_edge
