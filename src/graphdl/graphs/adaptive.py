@@ -56,7 +56,7 @@ def _inner(rows: np.ndarray, first: int, second: int) -> float:
     total = np.float32(0)
     for column in range(rows.shape[1]):
         total += rows[first, column] * rows[second, column]
-    return float(total)
+    return np.float64(total)
 
 
 @kernel
