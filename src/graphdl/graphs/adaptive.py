@@ -98,13 +98,13 @@ def _merge_groups(
     size, size_measured = np.empty(n_nodes, np.int64), np.empty(n_nodes, np.int64)
     degree, measured = np.empty(n_nodes, np.int64), np.empty(n_nodes, np.int64)
     seen = np.empty(n_nodes, np.int64)
-    heap = [(0.0, 0, 0, 0) for _ in range(0)]
+    heap = [(0.0, -1, 0, 0)]  # A stale entry, from which numba learns the type.
     for node in range(n_nodes):
         head[node], degree[node] = indptr[node], indptr[node + 1] - indptr[node]
         size[node] = size_measured[node] = 1
         measured[node] = seen[node] = 0
-        for edge in range(indptr[node], indptr[node + 1]):
-            if (other := targets[edge]) > node:
+        for other in targets[indptr[node] : indptr[node + 1]]:
+            if other > node:
                 heapq.heappush(heap, (-abs(_inner(deviations, node, other)), 0, node, other))
 
     loose = 0
