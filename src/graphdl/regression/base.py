@@ -1,0 +1,74 @@
+"""What every regressor shares: checks of its input, and scaling."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils import gen_batches
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from graphdl.errors import InputError
+
+
+class Regressor(RegressorMixin, BaseEstimator):
+    """A regressor that computes in float64, and answers float32 rows in float32."""
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """Estimate the target of each row."""
+        rows = self._new_rows(X)
+        return self._predict(rows.astype(np.float64, copy=False)).astype(rows.dtype, copy=False)
+
+    def _predict(self, X: np.ndarray) -> np.ndarray:
+        raise NotImplementedError
+
+    def _new_rows(self, X: ArrayLike) -> np.ndarray:
+        check_is_fitted(self)
+        with as_input_error():
+            return validate_data(self, X, reset=False, dtype=[np.float64, np.float32])
+
+    def _training_data(self, X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+        with as_input_error():
+            rows, target = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
+            return rows, target.astype(np.float64, copy=False)
+
+    def _require(self, *names: str, kind: str, optional: bool = False) -> None:
+        """Refuse a parameter that is not of a kind named in `_KINDS`."""
+        for name in names:
+            value = getattr(self, name)
+            if not ((optional and value is None) or _KINDS[kind](value)):
+                raise InputError(f"{type(self).__name__}: {name} must be a {kind}, not {value!r}")
+
+
+_KINDS: dict[str, Any] = {
+    "positive integer": lambda value: isinstance(value, Integral) and int(value) > 0,
+    "non-negative integer": lambda value: isinstance(value, Integral) and int(value) >= 0,
+    "positive number": lambda value: isinstance(value, Real) and 0 < float(value) < np.inf,
+    "non-negative number": lambda value: isinstance(value, Real) and 0 <= float(value) < np.inf,
+}
+
+
+@contextmanager
+def as_input_error() -> Iterator[None]:
+    """Pass on scikit-learn's complaints about data as one-line errors."""
+    try:
+        yield
+    except ValueError as error:
+        raise InputError(" ".join(str(error).split())) from error
+
+
+def location_and_scale(values: np.ndarray) -> tuple[Any, Any]:
+    """The mean and standard deviation of each column. A constant column scales to zeros."""
+    constant = np.ptp(values, axis=0) <= 4 * np.finfo(float).eps * np.abs(values[0])
+    return (
+        np.where(constant, values[0], values.mean(axis=0))[()],
+        np.where(constant, np.maximum(np.abs(values[0]), 1.0), values.std(axis=0))[()],
+    )
+
+
+def row_blocks(n_rows: int, width: int, entries: int = 2**21) -> Iterator[slice]:
+    """Slices of rows, so that a block with `width` columns has about that many entries."""
+    return gen_batches(n_rows, max(1, entries // width))

@@ -1,0 +1,94 @@
+"""scikit-learn's Gaussian process, kept as plain arrays."""
+
+import warnings
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.exceptions import ConvergenceWarning
+
+from graphdl.errors import InputError
+from graphdl.regression.base import Regressor, location_and_scale
+from graphdl.regression.matern import checked_length_scales, expand
+
+# scikit-learn holds about four arrays of rows x rows x parameters while it optimises.
+_MOST_ENTRIES = 10**8
+
+
+class GaussianProcess(Regressor):
+    """Constant × Matérn 5/2 with a length scale per feature + white noise, on standardised data.
+
+    Parameters
+    ----------
+    length_scale, amplitude, noise
+        The length scales in standard deviations, and the variances of signal and noise as shares
+        of the target's. Those left as None maximise the marginal likelihood.
+        `GaussianProcess(**model.learned_parameters_)` therefore optimises nothing.
+    n_restarts, random_state
+        How many more times the optimiser runs, from random starts, and their seed.
+    """
+
+    def __init__(
+        self,
+        length_scale: float | Sequence[float] | None = None,
+        amplitude: float | None = None,
+        noise: float | None = None,
+        n_restarts: int = 2,
+        random_state: int | None = 0,
+    ) -> None:
+        self.length_scale = length_scale
+        self.amplitude = amplitude
+        self.noise = noise
+        self.n_restarts = n_restarts
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        from sklearn.gaussian_process import GaussianProcessRegressor
+
+        self._require("amplitude", "noise", kind="positive number", optional=True)
+        self._require("n_restarts", kind="non-negative integer")
+        X, y = self._training_data(X, y)
+        kernel = self._kernel(X.shape[1])
+        most_rows = int(np.sqrt(_MOST_ENTRIES / max(kernel.n_dims, 1)))
+        if len(X) > most_rows:
+            raise InputError(
+                f"GaussianProcess cannot fit {len(X)} rows: with {kernel.n_dims} parameters to "
+                f"learn, more than {most_rows} need over 3 GB (KernelGDLR has no such limit)"
+            )
+        self.mean_, scale = location_and_scale(X)
+        self.intercept_, target_scale = map(float, location_and_scale(y))
+        process = GaussianProcessRegressor(
+            kernel, n_restarts_optimizer=self.n_restarts, random_state=self.random_state
+        )
+        with warnings.catch_warnings():
+            # The length scale of a feature that does not matter rightly ends at its bound.
+            warnings.simplefilter("ignore", ConvergenceWarning)
+            process.fit((X - self.mean_) / scale, (y - self.intercept_) / target_scale)
+
+        signal, noise = process.kernel_.k1, process.kernel_.k2
+        length_scale = np.broadcast_to(signal.k2.length_scale, scale.shape)
+        self.widths_ = scale * length_scale
+        self.centres_ = (X - self.mean_) / self.widths_
+        self.dual_coef_ = target_scale * signal.k1.constant_value * process.alpha_
+        self.learned_parameters_ = {
+            "length_scale": length_scale.tolist(),
+            "amplitude": float(signal.k1.constant_value),
+            "noise": float(noise.noise_level),
+        }
+        return self
+
+    def _kernel(self, n_features: int) -> Any:
+        from sklearn.gaussian_process.kernels import ConstantKernel, Matern, WhiteKernel
+
+        def start_and_bounds(given: Any, start: Any) -> tuple[Any, ...]:
+            return (start,) if given is None else (given, "fixed")
+
+        length_scale = checked_length_scales(self.length_scale, n_features)
+        return ConstantKernel(*start_and_bounds(self.amplitude, 1.0)) * Matern(
+            *start_and_bounds(length_scale, np.ones(n_features)), nu=2.5
+        ) + WhiteKernel(*start_and_bounds(self.noise, 0.1))
+
+    def _predict(self, X: np.ndarray) -> np.ndarray:
+        points = (X - self.mean_) / self.widths_
+        return expand(points, self.centres_, self.dual_coef_) + self.intercept_

@@ -1,0 +1,215 @@
+"""Graph-structured dictionary learning for regression."""
+
+from functools import partial
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+from sklearn.utils import check_random_state
+
+from graphdl.errors import InputError
+from graphdl.graphs import laplacians
+from graphdl.graphs.fourier import FourierBasis, fourier_basis
+from graphdl.graphs.weights import gaussian_graph, knn_graph
+from graphdl.regression.alternation import Solution, alternate
+from graphdl.regression.base import Regressor
+from graphdl.regression.krylov import solve_in_krylov_space
+from graphdl.regression.least_squares import RANK_TOLERANCE
+from graphdl.regression.whitening import Whitening
+
+# A Krylov space takes some tens of blocks, each with a vector per column of [X, y].
+_SPECTRAL_ROWS_PER_COLUMN = 30
+_LARGEST_SPECTRAL_FIT = 5000
+_LARGEST_PREPARED_BASIS = 2500
+
+
+class GDLR(Regressor):
+    """Minimise ‖X − DZ‖² + α‖y − wZ‖² + β tr(Z L Z') (equation 8), and predict w D⁺ x.
+
+    Parameters
+    ----------
+    n_components
+        The number of atoms, K. By default one per feature.
+    alpha, beta
+        The weights of the regression term and of the graph term. `beta=0` is DLR.
+    sigma, n_neighbors, threshold
+        The graph over the training rows, unless `fit` is given one. With `sigma` or `threshold`
+        it is equation 6, with `n_neighbors` a neighbour graph, and by default one of 10 neighbours.
+    preprocess
+        Centre and whiten the data, hold K to their rank, start from least squares and end on
+        equation 9. Distances are then in standard deviations. False is the paper's literal method.
+    solver
+        "spectral" diagonalises the Laplacian and "krylov" projects it. "auto" goes by size.
+    max_iter, tol
+        Algorithm 1 stops after `max_iter` iterations, or when the atoms move less than `tol`.
+    random_state
+        Seeds the paper's random starting codes.
+
+    Attributes
+    ----------
+    coef_, intercept_
+        The predictor, which is linear.
+    components_
+        The atoms in rows, in the features' units.
+    error_history_
+        Equation 8 after each iteration. Normalising the atoms can make it rise.
+    smoothness_
+        tr(Z L Z') / tr(Z Z') of the training codes, as a share of what white codes would have.
+        None without a graph.
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(50, 2))
+    >>> GDLR().fit(X, X @ [2.0, -1.0] + 5).coef_.round(3)
+    array([ 2., -1.])
+    """
+
+    def __init__(
+        self,
+        n_components: int | None = None,
+        alpha: float = 0.01,
+        beta: float = 0.01,
+        sigma: float | None = None,
+        n_neighbors: int | None = None,
+        threshold: float | None = None,
+        preprocess: bool = True,
+        solver: Literal["auto", "spectral", "krylov"] = "auto",
+        max_iter: int = 100,
+        tol: float = 1e-6,
+        random_state: int | None = 0,
+    ) -> None:
+        self.n_components = n_components
+        self.alpha = alpha
+        self.beta = beta
+        self.sigma = sigma
+        self.n_neighbors = n_neighbors
+        self.threshold = threshold
+        self.preprocess = preprocess
+        self.solver = solver
+        self.max_iter = max_iter
+        self.tol = tol
+        self.random_state = random_state
+
+    @staticmethod
+    def prepare_laplacian(X: ArrayLike, y: ArrayLike, laplacian: Any) -> Any:
+        """The form of `laplacian` that makes many fits on these rows cheapest, to pass to `fit`."""
+        n_rows = np.shape(X)[0]
+        laplacian = _checked_laplacian(laplacian, n_rows)
+        if isinstance(laplacian, FourierBasis) or n_rows > _LARGEST_PREPARED_BASIS:
+            return laplacian
+        return fourier_basis(laplacian)
+
+    def fit(self, X: ArrayLike, y: ArrayLike, graph: Any = None, laplacian: Any = None) -> Self:
+        """Run Algorithm 1.
+
+        `graph` is a weight matrix over the rows, whose normalised Laplacian (equation 7) is used.
+        `laplacian` is used as it is: a matrix, or its `FourierBasis`.
+        """
+        self._check_parameters()
+        X, y = self._training_data(X, y)
+        if self.preprocess:
+            whitening = Whitening(X, y)
+            laplacian = self._laplacian(whitening.standardised, graph, laplacian)
+            solution = self._solve(whitening.samples, whitening.start(self.n_components), laplacian)
+            # These atoms and weights come from the same codes, so β's shrinkage cancels.
+            atoms = solution.model[:, :-1]
+            self.components_, self.coef_, self.intercept_ = whitening.restore(
+                atoms, _coefficients(atoms, solution)
+            )
+        else:
+            laplacian = self._laplacian(X, graph, laplacian)
+            samples = np.column_stack([X, y])
+            solution = self._solve(samples, self._random_start(samples), laplacian)
+            self.components_ = solution.atoms
+            self.coef_, self.intercept_ = _coefficients(solution.atoms, solution), 0.0
+        self.error_history_ = solution.objectives
+        self.n_iter_ = len(solution.objectives)
+        self.smoothness_ = _smoothness(solution, laplacian)
+        return self
+
+    def _predict(self, X: np.ndarray) -> np.ndarray:
+        return X @ self.coef_ + self.intercept_
+
+    def _check_parameters(self) -> None:
+        self._require("n_components", "n_neighbors", kind="positive integer", optional=True)
+        self._require("sigma", "threshold", kind="positive number", optional=True)
+        self._require("alpha", "beta", "tol", kind="non-negative number")
+        self._require("max_iter", kind="positive integer")
+        if self.solver not in ("auto", "spectral", "krylov"):
+            raise InputError(f"GDLR: solver must be auto, spectral or krylov, not {self.solver!r}")
+        if self.n_neighbors is not None and self.threshold is not None:
+            raise InputError("GDLR: give n_neighbors or threshold, not both")
+
+    def _laplacian(self, points: np.ndarray, graph: Any, laplacian: Any) -> Any:
+        if graph is not None and laplacian is not None:
+            raise InputError("GDLR: give graph or laplacian, not both")
+        if laplacian is not None:
+            return _checked_laplacian(laplacian, len(points))
+        if graph is None and (self.beta == 0 or len(points) == 1):
+            return None
+        laplacian = laplacians.laplacian(
+            self._graph(points) if graph is None else graph, "normalised"
+        )
+        _check_size(laplacian.shape, len(points))
+        return laplacian
+
+    def _graph(self, points: np.ndarray) -> sparse.csr_array:
+        sigma = self.sigma or self.threshold
+        if self.n_neighbors is None and sigma is not None:
+            return gaussian_graph(points, sigma, self.threshold)
+        return knn_graph(points, min(self.n_neighbors or 10, len(points) - 1), sigma)
+
+    def _random_start(self, samples: np.ndarray) -> np.ndarray:
+        """D₁ and w₀ from uniform codes, which lie in no Krylov space and so are used in full."""
+        n_rows, n_columns = samples.shape
+        shape = (self.n_components or n_columns - 1, n_rows)
+        codes = check_random_state(self.random_state).uniform(size=shape)
+        return np.linalg.lstsq(codes.T, samples)[0]
+
+    def _solve(self, samples: np.ndarray, start: np.ndarray, laplacian: Any) -> Solution:
+        solve = partial(
+            alternate,
+            start=start,
+            alpha=self.alpha,
+            beta=self.beta,
+            max_iter=self.max_iter,
+            tol=self.tol,
+        )
+        if laplacian is None:
+            triangle = np.linalg.qr(samples, mode="r")
+            return solve(triangle.T, np.zeros(len(triangle)))
+        if not isinstance(laplacian, FourierBasis):
+            n_rows, n_columns = samples.shape
+            small = n_rows <= min(_SPECTRAL_ROWS_PER_COLUMN * n_columns, _LARGEST_SPECTRAL_FIT)
+            if self.solver == "krylov" or (self.solver == "auto" and not small):
+                return solve_in_krylov_space(solve, samples, laplacian, self.beta)
+            laplacian = fourier_basis(laplacian)
+        return solve(samples.T @ laplacian.eigenvectors, np.maximum(laplacian.eigenvalues, 0))
+
+
+def _coefficients(atoms: np.ndarray, solution: Solution) -> np.ndarray:
+    """Equations 14 and 15 in one step: w D⁺."""
+    return np.linalg.lstsq(atoms, solution.model[:, -1], rcond=RANK_TOLERANCE)[0]
+
+
+def _smoothness(solution: Solution, laplacian: Any) -> float | None:
+    if laplacian is None:
+        return None
+    diagonal = (
+        laplacian.eigenvalues if isinstance(laplacian, FourierBasis) else laplacian.diagonal()
+    )
+    return float(solution.mean_frequency / diagonal.mean()) if diagonal.any() else None
+
+
+def _checked_laplacian(laplacian: Any, n_rows: int) -> Any:
+    if isinstance(laplacian, FourierBasis):
+        _check_size(laplacian.eigenvectors.shape, n_rows)
+        return laplacian
+    _check_size(np.shape(laplacian), n_rows)
+    return sparse.csr_array(laplacian, dtype=np.float64)
+
+
+def _check_size(shape: tuple[int, ...], n_rows: int) -> None:
+    if shape != (n_rows, n_rows):
+        raise InputError(f"GDLR: the graph has shape {shape}, but X has {n_rows} rows")

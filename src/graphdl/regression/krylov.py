@@ -1,0 +1,97 @@
+"""GDLR on large graphs: Algorithm 1 on the block Krylov space of the Laplacian and the data.
+
+An iteration sees the Laplacian only through S' f(L) S, with S = [X, y]. Block Lanczos gives a
+Gauss quadrature for these, which needs neither a stored basis nor global orthogonality.
+"""
+
+import warnings
+from collections.abc import Callable, Iterator
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+from scipy import linalg, sparse
+from sklearn.exceptions import ConvergenceWarning
+
+from graphdl.regression.alternation import Solution
+
+# The quadrature's error is of the order of the residual's square.
+_RESIDUAL_TOLERANCE = 1e-6
+_DEFLATION_TOLERANCE = 1e-9
+_SIZE_LIMIT = 2500
+_FIRST_DEPTH = 4
+
+
+class Quadrature(NamedTuple):
+    """The Laplacian projected on a Krylov space, in the projection's eigenbasis."""
+
+    frequencies: np.ndarray
+    first_block: np.ndarray
+    """The coordinates of the starting block's columns, in rows."""
+    leak: np.ndarray
+    """The part of L times each eigenvector that falls outside the space, in columns."""
+
+    def residual(self, shift: float, beta: float) -> float:
+        """The worst relative residual of (shift + βL) z = s, over all s that S spans."""
+        solutions = self.first_block / (shift + beta * self.frequencies)
+        return beta * float(np.linalg.norm(self.leak @ solutions.T))
+
+
+def solve_in_krylov_space(
+    solve: Callable[[np.ndarray, np.ndarray], Solution],
+    samples: np.ndarray,
+    laplacian: sparse.csr_array,
+    beta: float,
+) -> Solution:
+    """Call `solve(spectra, frequencies)` on growing spaces until equation 12 is met."""
+    block, coordinates = linalg.qr(samples, mode="economic", check_finite=False)
+    shift = np.inf
+    for quadrature in _quadratures(laplacian, block):
+        # The last run's shift shows, without another run, that a space is still too small.
+        full = len(quadrature.frequencies) >= _SIZE_LIMIT
+        if not full and quadrature.residual(shift, beta) > _RESIDUAL_TOLERANCE:
+            continue
+        solution = solve(coordinates.T @ quadrature.first_block, quadrature.frequencies)
+        shift = solution.smallest_shift
+        residual = quadrature.residual(shift, beta)
+        if full or residual <= _RESIDUAL_TOLERANCE:
+            break
+    if residual > _RESIDUAL_TOLERANCE:
+        warnings.warn(
+            f"GDLR's Krylov space is full at a residual of {residual:.1g}: "
+            "lower beta, or use solver='spectral'",
+            ConvergenceWarning,
+            stacklevel=4,
+        )
+    return solution
+
+
+def _quadratures(laplacian: sparse.csr_array, block: np.ndarray) -> Iterator[Quadrature]:
+    """Block Lanczos from an orthonormal block, reporting at depths that grow by a third."""
+    width = block.shape[1]
+    negligible = _DEFLATION_TOLERANCE * laplacian.diagonal().max()
+    previous = block[:, :0]
+    diagonals, couplings = [], []
+    next_report = _FIRST_DEPTH
+    for depth in count(1):
+        image = laplacian @ block
+        diagonals.append(block.T @ image)
+        for basis in (block, previous, block, previous):
+            image -= basis @ (basis.T @ image)
+        vectors, norms, mixing = np.linalg.svd(image, full_matrices=False)
+        rank = np.count_nonzero(norms > negligible)
+        couplings.append(norms[:rank, None] * mixing[:rank])
+        previous, block = block, vectors[:, :rank]
+        if rank == 0 or depth == next_report:
+            next_report += depth // 3 + 1
+            yield _diagonalise(diagonals, couplings, width)
+
+
+def _diagonalise(
+    diagonals: list[np.ndarray], couplings: list[np.ndarray], width: int
+) -> Quadrature:
+    projected = linalg.block_diag(*diagonals)
+    projected[width:, : -len(diagonals[-1])] += linalg.block_diag(np.empty((0, 0)), *couplings[:-1])
+    frequencies, vectors = np.linalg.eigh(projected, UPLO="L")
+    leak = couplings[-1] @ vectors[-len(diagonals[-1]) :]
+    return Quadrature(np.maximum(frequencies, 0), vectors[:width], leak)
