@@ -76,8 +76,11 @@ def from_entries(columns: np.ndarray, values: np.ndarray, width: int) -> sparse.
     return matrix
 
 
-def compressed(matrix: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """A CSR or CSC matrix as kernels take it. Unsigned indices need no test for wrapping."""
+def compressed(matrix: Any, dtype: Any = np.float64) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A CSR or CSC matrix as kernels take it. None gives empty arrays, with data of `dtype`."""
+    if matrix is None:
+        return np.empty(0, np.uint32), np.empty(0, np.uint32), np.empty(0, dtype)
+    # Unsigned indices need no test for wrapping around.
     indptr, indices = (
         part.astype(np.int32, copy=False).view(np.uint32)
         for part in (matrix.indptr, matrix.indices)

@@ -48,7 +48,7 @@ class UnitAtoms:
             np.multiply(block, self.scales[rows, None].astype(working), out=self.dense[rows])
 
         map_blocks(normalise, len(atoms), rows_within(2**23, atoms.shape[1], self.dtype))
-        nothing = np.empty(0, np.uint32), np.empty(0, np.uint32), np.empty(0, self.dtype)
+        nothing = compressed(None, self.dtype)
         self.parts = self.dense, nothing, nothing
 
     def _set_sparse(self, atoms: Any) -> None:

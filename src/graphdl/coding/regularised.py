@@ -1,0 +1,151 @@
+"""Graph-regularised sparse coding by ADMM, as in DGRDL."""
+
+import numpy as np
+from scipy import sparse
+
+from graphdl.coding import pursuit
+from graphdl.coding.arrays import Matrix, compressed, from_entries, largest_entries
+from graphdl.coding.omp import CodeBlock, stack_codes
+from graphdl.compiled import kernel
+from graphdl.threads import map_blocks
+
+ADMM_STEPS = 5
+# ADMM only chooses the supports, so it runs in float32 and solves to this relative step.
+_TOLERANCE = 1e-5
+_MAX_SWEEPS = 2000
+_COLUMNS_AT_ONCE = 128
+_ROWS_AT_ONCE = 512
+
+
+def regularise_codes(
+    signals: np.ndarray,
+    atoms: Matrix,
+    codes: sparse.csr_array,
+    manifold: sparse.csr_array,
+    n_nonzero_coefs: int,
+) -> sparse.csr_array:
+    """Move OMP `codes` toward the minimiser of |Y - XD|² + tr(X' manifold X) over sparse X.
+
+    `manifold` is β times a Laplacian over the signals, and the atoms have unit norm. ADMM with
+    ρ = 1 chooses the supports, and plain least squares then gives the values.
+    """
+    dense = atoms if isinstance(atoms, np.ndarray) else atoms.toarray()
+    dense = np.ascontiguousarray(dense, signals.dtype)
+    supports = _choose_supports(signals, dense, codes, manifold, n_nonzero_coefs)
+
+    def refit(rows: slice) -> CodeBlock:
+        block = CodeBlock.empty(len(signals[rows]), n_nonzero_coefs, signals.dtype)
+        scratch = np.empty((n_nonzero_coefs + 2, n_nonzero_coefs))
+        pursuit.refit(signals[rows], dense, supports[rows], scratch, tuple(block))
+        return block.trimmed()
+
+    refitted = stack_codes(map_blocks(refit, len(signals), _ROWS_AT_ONCE), len(dense))
+    refitted.eliminate_zeros()
+    return refitted
+
+
+def _choose_supports(
+    signals: np.ndarray,
+    atoms: np.ndarray,
+    codes: sparse.csr_array,
+    manifold: sparse.csr_array,
+    count: int,
+) -> np.ndarray:
+    """Each step solves the Sylvester equation X DD' + BX = YD' + W, for B = I + manifold.
+
+    Turned so that D'D = S is diagonal, the residual R = Y - XD obeys BR + RS = BY - WD, and
+    then BX = RD' + W. Both are sparse systems, column by column, and WD needs only sparse
+    products. So a step costs one dense product.
+    """
+    atoms = atoms.astype(np.float32, copy=False)
+    spectrum, axes = np.linalg.eigh(atoms.T @ atoms)
+    atoms = atoms @ axes
+    signals = signals.astype(np.float32, copy=False) @ axes
+    manifold, codes = manifold.astype(np.float32), codes.astype(np.float32)
+    smoothed_signals = signals + manifold @ signals
+
+    # `dual` is ADMM's U, and `codes` its Z. The two `_image` arrays are their products with D.
+    dual, dual_image = np.zeros(codes.shape, np.float32), np.zeros_like(signals)
+    codes_image = codes @ atoms
+    update = np.empty_like(dual)
+    supports, values = np.empty((len(dual), count), np.int64), np.empty_like(dual[:, :count])
+
+    def right_side(rows: slice) -> None:
+        np.matmul(residual[rows], atoms.T, out=update[rows])
+        update[rows] -= dual[rows]
+        block = codes[rows].tocoo()
+        update[rows][block.coords] += block.data
+
+    def threshold(rows: slice) -> None:
+        dual[rows] += update[rows]
+        supports[rows], values[rows] = largest_entries(dual[rows], count)
+        np.put_along_axis(dual[rows], supports[rows], 0, axis=1)
+
+    for _ in range(ADMM_STEPS):
+        residual = smoothed_signals - codes_image
+        residual += dual_image
+        solve_shifted(manifold, 1 + np.maximum(spectrum, 0), residual)
+        map_blocks(right_side, len(dual), _ROWS_AT_ONCE)
+        solve_shifted(manifold, np.ones(len(atoms), np.float32), update)
+        map_blocks(threshold, len(dual), _ROWS_AT_ONCE)
+        codes = from_entries(supports, values, len(atoms))
+        codes_image = codes @ atoms
+        dual_image += signals
+        dual_image -= residual
+        dual_image -= codes_image
+    return supports
+
+
+def solve_shifted(laplacian: sparse.csr_array, shifts: np.ndarray, columns: np.ndarray) -> None:
+    """Replace each column c by the x with (laplacian + its shift · I) x = c."""
+    diagonal = laplacian.diagonal()
+    weights = compressed(sparse.diags_array(diagonal, format="csr") - laplacian)
+
+    def solve_block(part: slice) -> None:
+        # A narrow copy stays in the cache through all the sweeps.
+        known = np.ascontiguousarray(columns[:, part])
+        solution = np.zeros_like(known)
+        _gauss_seidel(weights, diagonal, shifts[part], known, solution, np.empty_like(known[0]))
+        columns[:, part] = solution
+
+    map_blocks(solve_block, columns.shape[1], _COLUMNS_AT_ONCE)
+
+
+@kernel(fastmath={"reassoc", "contract"}, _nrt=False)
+def _gauss_seidel(
+    weights: pursuit.Compressed,
+    diagonal: np.ndarray,
+    shifts: np.ndarray,
+    known: np.ndarray,
+    solution: np.ndarray,
+    total: np.ndarray,
+) -> None:
+    """The systems are diagonally dominant, so the sweeps always converge."""
+    indptr, others, links = weights
+    zero = np.float32(0)
+    for _ in range(_MAX_SWEEPS):
+        change = size = 0.0
+        for i in range(len(known)):
+            given, row = known[i], solution[i]
+            for k in range(len(row)):
+                total[k] = given[k]
+            last = np.int64(indptr[i + 1]) - 1
+            for first in range(np.int64(indptr[i]), last + 1, 4):
+                a, b = solution[others[first]], solution[others[min(first + 1, last)]]
+                c = solution[others[min(first + 2, last)]]
+                d = solution[others[min(first + 3, last)]]
+                link_a, link_b = links[first], links[first + 1] if first + 1 <= last else zero
+                link_c = links[first + 2] if first + 2 <= last else zero
+                link_d = links[first + 3] if first + 3 <= last else zero
+                for k in range(len(row)):
+                    total[k] += link_a * a[k] + link_b * b[k] + link_c * c[k] + link_d * d[k]
+            row_change = row_size = zero
+            degree = diagonal[i]
+            for k in range(len(row)):
+                value = total[k] / (degree + shifts[k])
+                row_change += (value - row[k]) * (value - row[k])
+                row_size += value * value
+                row[k] = value
+            change, size = change + row_change, size + row_size
+        if change <= _TOLERANCE**2 * size:
+            break

@@ -1,0 +1,99 @@
+"""DGRDL: dense atoms that are smooth on the graph, and codes smooth across signals."""
+
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from graphdl.coding.arrays import check_weight
+from graphdl.dictionaries.laplacian_learning import learn_laplacian as laplacian_for
+from graphdl.dictionaries.loop import Learner
+from graphdl.dictionaries.regularised import RegularisedDictionary
+from graphdl.errors import InputError
+from graphdl.graphs.basis import RotationBasis
+from graphdl.graphs.fourier import fourier_basis
+
+# The Laplacian is learned after each quarter of the passes.
+_ROUNDS = 4
+
+
+class DGRDL(RegularisedDictionary):
+    """Minimise |Y - DX|² + α tr(D'LD) + β tr(X Lc X') over unit atoms and sparse codes.
+
+    L is the Laplacian of the nodes, and Lc that of a neighbour graph of the training signals.
+    New signals are coded by plain OMP.
+
+    Parameters
+    ----------
+    alpha : α, as a multiple of the training signals' mean squared norm
+    beta : β
+    laplacian : L, prepared, in place of `graph`; by default it is scaled to trace N
+    learn_laplacian : whether to learn L as well, starting from the given one
+    mu : the weight of |L|² when L is learned, in the units of `alpha`; more gives more edges
+    n_neighbors : the number of neighbours of a training signal
+
+    The other parameters are those of `SDL`, whose basis serves here only for the start.
+    `laplacian_` is the last L, if it is learned.
+    """
+
+    def __init__(
+        self,
+        graph: Any = None,
+        n_components: int | None = None,
+        n_nonzero_coefs: int | None = None,
+        *,
+        alpha: float = 0.03,
+        beta: float = 0.01,
+        laplacian: Any = None,
+        basis: RotationBasis | None = None,
+        learn_laplacian: bool = False,
+        mu: float = 0.01,
+        n_neighbors: int = 10,
+        init: Literal["auto", "signals", "basis"] | ArrayLike = "auto",
+        housekeeping: Literal["toolbox", "usage", "off"] = "usage",
+        center: bool = False,
+        max_iter: int = 20,
+        random_state: int | np.random.RandomState | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.graph = graph
+        self.n_components = n_components
+        self.n_nonzero_coefs = n_nonzero_coefs
+        self.alpha = alpha
+        self.beta = beta
+        self.laplacian = laplacian
+        self.basis = basis
+        self.learn_laplacian = learn_laplacian
+        self.mu = mu
+        self.n_neighbors = n_neighbors
+        self.init = init
+        self.housekeeping = housekeeping
+        self.center = center
+        self.max_iter = max_iter
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def _check_size(self, n_signals: int, n_nodes: int) -> None:
+        super()._check_size(n_signals, n_nodes)
+        if self.learn_laplacian and 0 in (self.alpha, check_weight(self.mu, "mu")):
+            raise InputError("learn_laplacian needs alpha and mu above 0")
+
+    def _learn(self, signals: np.ndarray, gaps: np.ndarray | None) -> None:
+        super()._learn(signals, gaps)
+        self.laplacian_ = self._laplacian_for(self.atoms_) if self.learn_laplacian else None
+
+    def _before_pass(self, learner: Learner, index: int) -> None:
+        super()._before_pass(learner, index)
+        if self.learn_laplacian and index and index % -(-self.max_iter // _ROUNDS) == 0:
+            atoms = learner.on_nodes(learner.table.values)
+            self._penalise_atoms(learner, self._laplacian_for(atoms))
+
+    def _laplacian_for(self, atoms: np.ndarray) -> sparse.csr_array:
+        return laplacian_for(atoms, self.alpha / self.mu)
+
+    def _penalise_atoms(self, learner: Learner, laplacian: sparse.csr_array) -> None:
+        # In L's eigenvectors, the system (|g|² I + αL) d = Eg of each atom is diagonal.
+        basis = fourier_basis(laplacian)
+        learner.change_frame(basis)
+        learner.penalties.spectrum = self._node_weight(learner) * basis.eigenvalues

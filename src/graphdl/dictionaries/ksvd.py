@@ -1,0 +1,58 @@
+"""K-SVD: dense atoms, and no graph."""
+
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from graphdl.dictionaries.base import checked_basis
+from graphdl.dictionaries.learned import LearnedDictionary
+from graphdl.graphs.basis import RotationBasis
+
+
+class KSVD(LearnedDictionary):
+    """Minimise |Y - DX|² over unit atoms and sparse codes, by approximate K-SVD.
+
+    Parameters
+    ----------
+    n_components : the number of atoms K; twice the number of nodes by default
+    n_nonzero_coefs : the number of atoms T in a code; 6 by default
+    basis : a `RotationBasis` Φ, used only for the start
+    init : "signals" starts from random training signals, and "basis" from Φ followed by such
+        signals. "auto" takes "basis" if there is one and K > N. An array gives the atoms.
+    housekeeping : unused atoms are always replaced by badly represented signals. "usage" also
+        replaces those with fewer than 4 users, and "toolbox" those with a coherence above 0.99 too.
+    center : whether to subtract each node's training mean
+    max_iter : the number of passes; 0 keeps the start
+    verbose : whether to show a progress bar
+
+    >>> signals = np.random.default_rng(0).normal(size=(100, 8))
+    >>> KSVD(n_nonzero_coefs=3, random_state=0).fit(signals).transform(signals).shape
+    (100, 16)
+    """
+
+    def __init__(
+        self,
+        n_components: int | None = None,
+        n_nonzero_coefs: int | None = None,
+        *,
+        basis: RotationBasis | None = None,
+        init: Literal["auto", "signals", "basis"] | ArrayLike = "auto",
+        housekeeping: Literal["toolbox", "usage", "off"] = "usage",
+        center: bool = False,
+        max_iter: int = 20,
+        random_state: int | np.random.RandomState | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.n_components = n_components
+        self.n_nonzero_coefs = n_nonzero_coefs
+        self.basis = basis
+        self.init = init
+        self.housekeeping = housekeeping
+        self.center = center
+        self.max_iter = max_iter
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def _make_basis(self, signals: np.ndarray) -> RotationBasis | None:
+        return None if self.basis is None else checked_basis(self.basis, signals.shape[1])

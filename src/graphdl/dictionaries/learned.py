@@ -1,0 +1,121 @@
+"""The estimators' common way of setting up and running the learning loop."""
+
+from typing import Any, get_args
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils import check_random_state
+from tqdm import trange
+
+from graphdl.coding.arrays import as_real, check_count, squared_norms
+from graphdl.dictionaries.base import Dictionary, check_dense_size
+from graphdl.dictionaries.housekeeping import Housekeeping
+from graphdl.dictionaries.loop import Learner, transform_in_place
+from graphdl.dictionaries.start import fill_start
+from graphdl.dictionaries.table import AtomTable
+from graphdl.errors import InputError
+from graphdl.graphs.basis import RotationBasis
+
+
+class LearnedDictionary(Dictionary):
+    """A dictionary trained by the loop. The methods differ only in the hooks below.
+
+    Attributes
+    ----------
+    n_iter_ : the number of passes
+    unused_history_, replaced_history_ : how many atoms each pass found unused, and replaced
+    """
+
+    n_components: int | None
+    init: Any
+    housekeeping: Housekeeping
+    max_iter: int
+    random_state: Any
+    verbose: bool
+
+    def _make_basis(self, signals: np.ndarray) -> RotationBasis | None:
+        """The basis Φ, given the centred and filled training signals, which must not change."""
+        raise NotImplementedError
+
+    def _atom_sparsity(self, n_nodes: int) -> int | None:
+        """The most coefficients in Φ that an atom may have. Dense atoms only start from Φ."""
+        return None
+
+    def _before_pass(self, learner: Learner, index: int) -> None:
+        """Set the learner's penalties."""
+
+    def _check_size(self, n_signals: int, n_nodes: int) -> None:
+        n_atoms = self._atom_count(n_nodes)
+        width = self._atom_sparsity(n_nodes) or n_nodes
+        check_dense_size(n_atoms, width, type(self).__name__, "use sparser or fewer atoms (SDL)")
+        self._sparsity(n_atoms, n_nodes)
+        check_count(self.max_iter, "max_iter", minimum=0)
+        _check_choice("housekeeping", self.housekeeping, get_args(Housekeeping))
+
+    def _atom_count(self, n_nodes: int) -> int:
+        count = (
+            None if self.n_components is None else check_count(self.n_components, "n_components")
+        )
+        if isinstance(self.init, str):
+            _check_choice("init", self.init, ("auto", "signals", "basis"))
+            return count or 2 * n_nodes
+        shape = as_real(self.init, "init").shape
+        if len(shape) != 2 or shape != (count or max(shape[0], 1), n_nodes):
+            raise InputError(f"init must have {count or 'some'} rows of {n_nodes}, not {shape}")
+        return shape[0]
+
+    def _learn(self, signals: np.ndarray, gaps: np.ndarray | None) -> None:
+        n_nodes = signals.shape[1]
+        rng = check_random_state(self.random_state)
+        # Scaling by a power of two is exact, and keeps products of signals within range.
+        exponent = np.frexp(max(signals.max(), -signals.min()))[1]
+        np.ldexp(signals, -exponent, out=signals)
+
+        basis = self._make_basis(signals)
+        table = AtomTable.empty(
+            self._atom_count(n_nodes), n_nodes, self._atom_sparsity(n_nodes), signals.dtype
+        )
+        if table.is_sparse and basis is not None:
+            self.basis_ = basis
+            transform_in_place(signals, basis.transform)
+        self._start(table, signals, basis, rng)
+
+        sparsity = self._sparsity(len(table), n_nodes)
+        learner = Learner(signals, gaps, table, sparsity, self.housekeeping, rng, self.basis_)
+        history = np.empty((3, self.max_iter))
+        name = type(self).__name__
+        for index in trange(self.max_iter, desc=name, unit="pass", disable=not self.verbose):
+            self._before_pass(learner, index)
+            history[:, index] = learner.step()
+
+        self.atoms_ = table.matrix() if table.is_sparse else learner.on_nodes(table.values)
+        self.n_iter_ = self.max_iter
+        self.error_history_ = np.ldexp(history[0], exponent)
+        self.unused_history_, self.replaced_history_ = history[1:].astype(np.int64)
+
+    def _start(
+        self,
+        table: AtomTable,
+        signals: np.ndarray,
+        basis: RotationBasis | None,
+        rng: np.random.RandomState,
+    ) -> None:
+        if not isinstance(self.init, str):
+            given = self.init.toarray() if sparse.issparse(self.init) else self.init
+            given = np.asarray(given, np.float64)
+            if not np.isfinite(squared_norms(given)).all():
+                raise InputError("init holds NaN or infinity")
+            everything = np.arange(len(table))
+            given = given if self.basis_ is None else self.basis_.transform(given)
+            table.assign(everything, given, everything)
+            return
+        if self.init == "basis" and basis is None:
+            raise InputError("init='basis' needs a basis, such as basis=haar_basis(graph)")
+        has_room = basis is not None and len(table) > table.n_nodes
+        basis_first = self.init == "basis" or (self.init == "auto" and has_room)
+        fill_start(table, signals, basis_first, basis, rng)
+
+
+def _check_choice(name: str, value: Any, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}")

@@ -1,0 +1,37 @@
+"""Principal components, as an orthonormal dictionary."""
+
+import numpy as np
+
+from graphdl.coding.arrays import check_count
+from graphdl.dictionaries.base import Dictionary, check_dense_size
+
+
+class PCADictionary(Dictionary):
+    """Keep each signal's largest coefficients on the training signals' principal axes.
+
+    The axes are chosen signal by signal, as in every dictionary, so they need not be the first.
+    All are kept unless `n_components` limits them. With fewer signals than nodes, there are as
+    many as signals.
+    """
+
+    def __init__(
+        self,
+        n_components: int | None = None,
+        n_nonzero_coefs: int | None = None,
+        *,
+        center: bool = True,
+    ) -> None:
+        self.n_components = n_components
+        self.n_nonzero_coefs = n_nonzero_coefs
+        self.center = center
+
+    def _check_size(self, n_signals: int, n_nodes: int) -> None:
+        check_dense_size(min(n_signals, n_nodes), n_nodes, "PCADictionary")
+        if self.n_components is not None:
+            check_count(self.n_components, "n_components")
+
+    def _learn(self, signals: np.ndarray, gaps: np.ndarray | None) -> None:
+        # The triangular factor has the same axes, and spares the left singular vectors.
+        tall = len(signals) > signals.shape[1]
+        axes = np.linalg.svd(np.linalg.qr(signals, "r") if tall else signals, False).Vh
+        self.atoms_ = axes[: self.n_components].copy()

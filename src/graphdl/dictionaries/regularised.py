@@ -1,0 +1,62 @@
+"""The two graph penalties that DGRDL and GEMS share."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from graphdl.coding.arrays import check_count, check_weight
+from graphdl.coding.regularised import regularise_codes
+from graphdl.dictionaries.base import check_dense_size
+from graphdl.dictionaries.learned import LearnedDictionary
+from graphdl.dictionaries.loop import Learner
+from graphdl.dictionaries.network import check_spectral_size, node_laplacian, tree_basis
+from graphdl.graphs.basis import RotationBasis
+from graphdl.graphs.laplacians import laplacian as laplacian_of
+from graphdl.graphs.weights import knn_graph
+
+
+class RegularisedDictionary(LearnedDictionary):
+    """The loop with α tr(D'LD) + β tr(X Lc X') added to its objective."""
+
+    graph: Any
+    laplacian: Any
+    basis: RotationBasis | None
+    alpha: float
+    beta: float
+    n_neighbors: int
+
+    def _penalise_atoms(self, learner: Learner, laplacian: sparse.csr_array) -> None:
+        """Give the learner αL in its own coordinates."""
+        raise NotImplementedError
+
+    def _check_size(self, n_signals: int, n_nodes: int) -> None:
+        name = type(self).__name__
+        check_spectral_size(n_nodes, name)
+        super()._check_size(n_signals, n_nodes)
+        check_weight(self.alpha, "alpha")
+        check_count(self.n_neighbors, "n_neighbors")
+        if check_weight(self.beta, "beta"):
+            check_dense_size(n_signals, self._atom_count(n_nodes), name, "set beta=0")
+
+    def _make_basis(self, signals: np.ndarray) -> RotationBasis:
+        return tree_basis(signals, self.basis, self.graph, self.laplacian)
+
+    def _before_pass(self, learner: Learner, index: int) -> None:
+        if index > 0:
+            return
+        signals = learner.on_nodes(learner.signals)
+        if self.beta:
+            neighbours = knn_graph(signals, self.n_neighbors)
+            manifold = self.beta * laplacian_of(neighbours, "trace_scaled")
+            learner.penalties.manifold = manifold
+            learner.penalties.recode = partial(
+                regularise_codes, manifold=manifold, n_nonzero_coefs=learner.n_nonzero_coefs
+            )
+        if self.alpha:
+            laplacian = node_laplacian(signals, self.graph, self.laplacian, "trace_scaled")
+            self._penalise_atoms(learner, laplacian)
+
+    def _node_weight(self, learner: Learner) -> float:
+        return self.alpha * learner.energies.mean()

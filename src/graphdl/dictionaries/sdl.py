@@ -1,0 +1,67 @@
+"""SDL: atoms that are sparse combinations of graph wavelets."""
+
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from graphdl.coding.arrays import check_count
+from graphdl.dictionaries.learned import LearnedDictionary
+from graphdl.dictionaries.network import tree_basis
+from graphdl.graphs.basis import RotationBasis
+
+
+class SDL(LearnedDictionary):
+    """Minimise |Y - ΦAX|² with sparse codes X and sparse unit atoms A (SDL eq. 1).
+
+    Φ is orthonormal, so the signals are transformed once and neither Φ nor ΦA is formed.
+    `atoms_` holds A, with an atom in each row.
+
+    Parameters
+    ----------
+    graph : the weights from which the Haar basis Φ is built; by default, nodes are joined to
+        those that they correlate with in training
+    atom_sparsity : the most basis vectors P in an atom
+    basis : a prepared Φ, in place of `graph`
+
+    The other parameters are those of `KSVD`.
+
+    >>> path = np.eye(8, k=1) + np.eye(8, k=-1)
+    >>> signals = np.random.default_rng(0).normal(size=(100, 8))
+    >>> model = SDL(path, n_nonzero_coefs=3, atom_sparsity=2, random_state=0).fit(signals)
+    >>> int(np.diff(model.atoms_.indptr).max())
+    2
+    """
+
+    def __init__(
+        self,
+        graph: Any = None,
+        n_components: int | None = None,
+        n_nonzero_coefs: int | None = None,
+        atom_sparsity: int = 12,
+        *,
+        basis: RotationBasis | None = None,
+        init: Literal["auto", "signals", "basis"] | ArrayLike = "auto",
+        housekeeping: Literal["toolbox", "usage", "off"] = "usage",
+        center: bool = False,
+        max_iter: int = 20,
+        random_state: int | np.random.RandomState | None = None,
+        verbose: bool = False,
+    ) -> None:
+        self.graph = graph
+        self.n_components = n_components
+        self.n_nonzero_coefs = n_nonzero_coefs
+        self.atom_sparsity = atom_sparsity
+        self.basis = basis
+        self.init = init
+        self.housekeeping = housekeeping
+        self.center = center
+        self.max_iter = max_iter
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def _make_basis(self, signals: np.ndarray) -> RotationBasis:
+        return tree_basis(signals, self.basis, self.graph)
+
+    def _atom_sparsity(self, n_nodes: int) -> int:
+        return min(check_count(self.atom_sparsity, "atom_sparsity"), n_nodes)

@@ -1,0 +1,214 @@
+"""The compiled atom update of K-SVD, SDL, DGRDL and GEMS.
+
+Atoms are `(columns, values)`, with a row each; `columns` has no width if they are dense.
+A sparse matrix is `(indptr, indices, data)`.
+"""
+
+import numpy as np
+from numpy import ndarray
+
+from graphdl.compiled import kernel
+
+Compressed = tuple[ndarray, ndarray, ndarray]
+
+# As in the coder: sums may be reordered, and nothing is allocated or reference-counted.
+_hot = kernel(fastmath={"reassoc", "contract"}, _nrt=False)
+
+
+@_hot
+def _subtract_atom(row: ndarray, weight: float, columns: ndarray, values: ndarray) -> None:
+    factor = row.dtype.type(weight)
+    if len(columns):
+        for entry in range(len(columns)):
+            row[columns[entry]] -= factor * values[entry]
+    else:
+        for node in range(len(row)):
+            row[node] -= factor * values[node]
+
+
+@_hot
+def _dot_atom(row: ndarray, columns: ndarray, values: ndarray) -> float:
+    total = row.dtype.type(0)
+    if len(columns):
+        for entry in range(len(columns)):
+            total += row[columns[entry]] * values[entry]
+    else:
+        for node in range(len(row)):
+            total += row[node] * values[node]
+    return total
+
+
+@_hot
+def compute_residual(
+    signals: ndarray, codes: Compressed, atoms: tuple[ndarray, ndarray], residual: ndarray
+) -> None:
+    """`residual = signals - codes @ atoms`."""
+    indptr, used, weights = codes
+    columns, values = atoms
+    for i in range(len(signals)):
+        signal, row = signals[i], residual[i]
+        for node in range(len(row)):
+            row[node] = signal[node]
+        for entry in range(indptr[i], indptr[i + 1]):
+            atom = used[entry]
+            _subtract_atom(row, np.float64(weights[entry]), columns[atom], values[atom])
+
+
+@_hot
+def _keep_largest(pull: ndarray, columns: ndarray, values: ndarray) -> None:
+    """The best sparse fit in an orthonormal basis: the entries of largest magnitude."""
+    # `columns` and `values` form a heap, with the smallest magnitude kept so far on top.
+    size = len(columns)
+    for place in range(size):
+        columns[place], values[place] = 0, 0.0
+    smallest = 0.0
+    for node in range(len(pull)):
+        magnitude = abs(pull[node])
+        if magnitude > smallest:
+            place, child = 0, 1
+            while child < size:
+                child += child + 1 < size and values[child + 1] < values[child]
+                if values[child] >= magnitude:
+                    break
+                columns[place], values[place] = columns[child], values[child]
+                place, child = child, 2 * child + 1
+            columns[place], values[place] = node, magnitude
+            smallest = values[0]
+    for place in range(size):
+        if values[place] > 0:
+            values[place] = pull[columns[place]]
+
+
+@_hot
+def _select_smooth(
+    pull: ndarray,
+    ridge: float,
+    roughness: ndarray,
+    work: ndarray,
+    columns: ndarray,
+    values: ndarray,
+) -> None:
+    """Minimise a'Ha - 2 pull'a over sparse a, for H = ridge I + roughness, by forward selection.
+
+    Each step takes the entry that lowers the objective most, and adds a row to the Cholesky
+    factor of H in `work`. `pull` is used up.
+    """
+    n_nodes, size = len(pull), len(columns)
+    pivots = work[size]
+    for node in range(n_nodes):
+        pivots[node] = ridge + roughness[node, node]
+    for step in range(size):
+        chosen, best = 0, -1.0
+        for node in range(n_nodes):
+            gain = pull[node] ** 2 / pivots[node] if pivots[node] > 0 else -1.0
+            if gain > best:
+                chosen, best = node, gain
+        factor, source = work[step], roughness[chosen]
+        for node in range(n_nodes):
+            factor[node] = source[node]
+        factor[chosen] += ridge
+        for earlier in range(step):
+            source, weight = work[earlier], work[earlier, chosen]
+            for node in range(n_nodes):
+                factor[node] -= weight * source[node]
+        # Rounding can leave no entry with a positive pivot; the step then adds nothing.
+        scale = 1.0 / np.sqrt(pivots[chosen]) if best >= 0 else 0.0
+        columns[step], values[step] = chosen, pull[chosen] * scale
+        for node in range(n_nodes):
+            factor[node] *= scale
+            pull[node] -= values[step] * factor[node]
+            pivots[node] -= factor[node] ** 2
+        pivots[chosen] = 0.0
+    for step in range(size - 1, -1, -1):
+        for later in range(step + 1, size):
+            values[step] -= work[step, columns[later]] * values[later]
+        values[step] = values[step] / work[step, columns[step]] if values[step] else 0.0
+
+
+@_hot
+def _smooth_weights(users: ndarray, weights: ndarray, manifold: Compressed, work: ndarray) -> None:
+    """Replace `weights` by (I + manifold[users, users])⁻¹ weights, by Gauss-Seidel steps.
+
+    `work` holds the solution for the users and zero for all other signals, as on return.
+    """
+    indptr, others, links = manifold
+    for _ in range(10_000):
+        change = largest = 0.0
+        for place in range(len(users)):
+            user, excess, diagonal = users[place], weights[place], 1.0
+            for entry in range(indptr[user], indptr[user + 1]):
+                excess -= links[entry] * work[others[entry]]
+                diagonal += links[entry] * (others[entry] == user)
+            step = (excess - work[user]) / diagonal
+            work[user] += step
+            change, largest = max(change, abs(step)), max(largest, abs(work[user]))
+        if change <= 1e-12 * largest:
+            break
+    for place in range(len(users)):
+        weights[place], work[users[place]] = work[users[place]], 0.0
+
+
+@_hot
+def sweep(
+    order: ndarray,
+    residual: ndarray,
+    codes: Compressed,
+    atoms: tuple[ndarray, ndarray],
+    penalties: tuple[ndarray, ndarray, Compressed],
+    scratch: tuple[ndarray, ndarray, ndarray, ndarray, ndarray],
+) -> None:
+    """Update each atom in `order`, then its coefficients and the residual (approximate K-SVD).
+
+    `codes` is compressed by atom. With g the atom's coefficients and E its users' residual
+    without it, the new atom is the normalised minimiser of |E - g d'|² plus the node penalty.
+    Then g = E d, smoothed over the manifold graph. An empty penalty is left out.
+    """
+    indptr, all_users, all_weights = codes
+    columns, values = atoms
+    spectrum, roughness, manifold = penalties
+    total, by_node, by_signal, work, candidate = scratch
+    pull, kept, fitted = by_node[0], by_node[1, : values.shape[1]], by_signal[0]
+    no_columns = candidate[:0]
+    for atom in order:
+        users = all_users[indptr[atom] : indptr[atom + 1]]
+        weights = all_weights[indptr[atom] : indptr[atom + 1]]
+        atom_columns, atom_values = columns[atom], values[atom]
+
+        ridge = 0.0
+        for node in range(len(total)):
+            total[node] = 0
+        for place in range(len(users)):
+            row, weight = residual[users[place]], np.float64(weights[place])
+            _subtract_atom(row, -weight, atom_columns, atom_values)
+            _subtract_atom(total, -weight, no_columns, row)
+            ridge += weight * weight
+        for node in range(len(total)):
+            pull[node] = total[node]
+
+        if len(roughness):
+            _select_smooth(pull, ridge, roughness, work, candidate, kept)
+        elif len(candidate):
+            _keep_largest(pull, candidate, kept)
+        else:
+            for node in range(len(kept)):
+                kept[node] = pull[node]
+            for node in range(len(spectrum)):
+                kept[node] /= ridge + spectrum[node]
+
+        energy = 0.0
+        for entry in range(len(kept)):
+            energy += kept[entry] ** 2
+        if energy > 0:
+            scale = 1.0 / np.sqrt(energy)
+            for entry in range(len(kept)):
+                atom_values[entry] = kept[entry] * scale
+            for entry in range(len(candidate)):
+                atom_columns[entry] = candidate[entry]
+
+        for place in range(len(users)):
+            fitted[place] = _dot_atom(residual[users[place]], atom_columns, atom_values)
+        if len(manifold[0]):
+            _smooth_weights(users, fitted, manifold, by_signal[1])
+        for place in range(len(users)):
+            weights[place] = fitted[place]
+            _subtract_atom(residual[users[place]], fitted[place], atom_columns, atom_values)

@@ -1,0 +1,61 @@
+"""The atoms while they are being learned."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from graphdl.coding.arrays import (
+    Matrix,
+    from_entries,
+    largest_entries,
+    reciprocal,
+    rows_within,
+    squared_norms,
+)
+from graphdl.threads import map_blocks
+
+
+@dataclass
+class AtomTable:
+    """Unit atoms in rows of equal length, so that each can be rewritten in place.
+
+    Sparse atoms have P `columns` and `values` each, padded with zeros. Dense ones have no columns.
+    """
+
+    columns: np.ndarray
+    values: np.ndarray
+    n_nodes: int
+
+    @classmethod
+    def empty(
+        cls, n_atoms: int, n_nodes: int, atom_sparsity: int | None, dtype: np.dtype
+    ) -> "AtomTable":
+        columns = np.zeros((n_atoms, atom_sparsity or 0), np.uint32)
+        return cls(columns, np.zeros((n_atoms, atom_sparsity or n_nodes), dtype), n_nodes)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def is_sparse(self) -> bool:
+        return self.columns.shape[1] > 0
+
+    def matrix(self) -> Matrix:
+        if self.is_sparse:
+            return from_entries(self.columns, self.values, self.n_nodes)
+        return self.values
+
+    def assign(self, atoms: np.ndarray, vectors: np.ndarray, chosen: np.ndarray) -> None:
+        """Make each of `atoms` the nearest allowed atom to the matching `vectors[chosen]`."""
+
+        def assign_block(part: slice) -> None:
+            values = vectors[chosen[part]]
+            if self.is_sparse:
+                self.columns[atoms[part]], values = largest_entries(values, self.columns.shape[1])
+            self.values[atoms[part]] = normalised(values)
+
+        map_blocks(assign_block, len(atoms), rows_within(2**23, self.n_nodes, self.values.dtype))
+
+
+def normalised(rows: np.ndarray) -> np.ndarray:
+    return rows * reciprocal(np.sqrt(squared_norms(rows)))[:, None].astype(rows.dtype)
