@@ -1,0 +1,108 @@
+"""What the text of one cell means."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+MISSING_MARKERS = ("", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "?")
+_MISSING_KEYS = {marker.casefold() for marker in MISSING_MARKERS}
+
+_GROUPED = {
+    ".": re.compile(r"[-+]?[1-9]\d{0,2}([, '’]\d{3})+(\.\d*)?"),
+    ",": re.compile(r"[-+]?[1-9]\d{0,2}([. '’]\d{3})+(,\d*)?"),
+}
+_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_DATE = re.compile(
+    r"(\w{3,9},? )?("
+    r"(1[6-9]|2[0-2])\d\d[-/.][01]?\d([-/.]\d\d?)?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}"
+    rf"|\d\d?\.?[- ]{_MONTH}[- ,]+(\d\d){{1,2}}|{_MONTH}[- ](\d\d?,? )?\d{{4}}"
+    r")(,?[T ]\d.*)?",
+    re.IGNORECASE,
+)
+_FORMULA_START = ("=", "+", "-", "@", "\t", "\r")
+
+
+def clean(text: str) -> str:
+    """Text as it is shown: composed accents, single spaces and no control characters."""
+    text = " ".join(unicodedata.normalize("NFC", text).split())
+    if not text.isprintable():
+        text = "".join(c for c in text if unicodedata.category(c) != "Cc")
+    return text[1:] if text.startswith("'") and text[1:].startswith(_FORMULA_START) else text
+
+
+def as_inert_text(text: str) -> str:
+    """Text that a spreadsheet will not run as a formula. `clean` undoes this."""
+    return f"'{text}" if text.startswith(_FORMULA_START) and not is_number(text) else text
+
+
+def key(text: str) -> str:
+    """What two spellings of one name or category have in common."""
+    return unicodedata.normalize("NFKC", clean(text)).casefold().rstrip(".")
+
+
+def words(name: str) -> list[str]:
+    """The words of a column name.
+
+    >>> words("stationID (2024)")
+    ['station', 'id', '2024']
+    """
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def is_missing(text: str) -> bool:
+    """Whether the text is blank or a usual mark for a missing value."""
+    return text.strip().casefold() in _MISSING_KEYS
+
+
+def is_date(text: str) -> bool:
+    """Whether the text has the shape of a date, with or without a time."""
+    return bool(_DATE.fullmatch(text.strip())) and not is_number(text)
+
+
+def parse_number(text: str, decimal: str | None) -> float | None:
+    """The number that `text` spells, or None. With no known decimal mark, commas are refused.
+
+    >>> parse_number("1.234,5", ","), parse_number("1,234.5", "."), parse_number("1,234", None)
+    (1234.5, 1234.5, None)
+    """
+    text = unicodedata.normalize("NFKC", text).strip().replace("−", "-")
+    mark = decimal or "."
+    if "_" in text or (decimal is None and "," in text):
+        return None
+    if _GROUPED[mark].fullmatch(text):
+        text = re.sub(rf"[^-\d{mark}]", "", text)
+    elif mark == "," and "." in text:
+        return None
+    try:
+        return float(text.replace(mark, "."))
+    except ValueError:
+        return None
+
+
+def is_number(text: str) -> bool:
+    """Whether the text is a number under either decimal mark."""
+    return parse_number(text, ".") is not None or parse_number(text, ",") is not None
+
+
+def decimal_mark(texts: Iterable[str], if_ambiguous: str | None = None) -> str | None:
+    """The decimal mark that most cells prove. 1,234 proves neither: it gives `if_ambiguous`."""
+    lead, ambiguous = 0, False
+    for text in texts:
+        if "," in text or "." in text:
+            as_point, as_comma = (parse_number(text, mark) is not None for mark in ".,")
+            lead += as_point - as_comma
+            ambiguous |= as_point and as_comma and "," in text
+    if lead:
+        return "." if lead > 0 else ","
+    return if_ambiguous if ambiguous else None
+
+
+def listed(names: Sequence[object], most: int = 8) -> str:
+    """Names for a message, cut short if there are many."""
+    shown = ", ".join(repr(str(name)[:60]) for name in names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most} more"
+
+
+def counted(count: int, noun: str) -> str:
+    """A count with its noun: 1 row, 2 rows."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

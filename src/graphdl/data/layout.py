@@ -1,0 +1,96 @@
+"""Finding the header and the first row of data among a file's first rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from graphdl.data.cells import is_date, is_missing, is_number, parse_number
+
+PREVIEW_ROWS = 60
+PREVIEW_COLUMNS = 40
+
+
+@dataclass
+class Layout:
+    """Rows are counted from 0. `notes` says what was skipped or assumed."""
+
+    header_row: int | None
+    first_data_row: int
+    notes: list[str] = field(default_factory=list)
+
+
+def preview_cells(rows: Sequence[Sequence[str]]) -> np.ndarray:
+    """The top left corner of a file, as a rectangle of text."""
+    width = min(max(map(len, rows)), PREVIEW_COLUMNS)
+    padded = [[*row[:width], *[""] * (width - len(row))] for row in rows[:PREVIEW_ROWS]]
+    return np.array([[cell.strip() for cell in row] for row in padded], dtype=object)
+
+
+def find_layout(cells: np.ndarray, header: bool | None, missing_values: Sequence[str]) -> Layout:
+    """A header is the row with most text over the columns of numbers, before the data begin."""
+    filled = cells != ""
+    gap = np.vectorize(lambda text: is_missing(text) or text in missing_values)(cells)
+    number = np.vectorize(is_number)(cells) & ~gap
+    text = ~number & ~gap
+    lower = slice(len(cells) // 2, None)
+    numeric = number[lower].sum(axis=0) > text[lower].sum(axis=0)
+    wide = 2 * filled.sum(axis=1) > filled[lower].any(axis=0).sum()
+    n_labels = text[:, numeric].sum(axis=1)
+    n_numbers = number[:, numeric].sum(axis=1)
+
+    is_data = wide & (n_labels == 0) & (2 * n_numbers > numeric.sum())
+    before_data = int(np.argmax(is_data)) if is_data.any() else len(cells)
+    header_scores = (n_labels * wide)[:before_data]
+    notes = []
+    if header_scores.any():
+        top, has_header = int(np.argmax(header_scores)), True
+    else:
+        top = _below_titles(cells, wide, text)
+        has_header = not numeric.any() or _holds_identifiers(cells[top:], numeric)
+        if has_header and numeric.any() and header is None:
+            notes.append(f"took row {top + 1} for column names (--no-header if it is data)")
+    if filled[:top].any():
+        notes.append(f"skipped what stands above row {top + 1}, where the table begins")
+    if not (has_header if header is None else header):
+        return Layout(None, top, notes)
+    below = top + 1
+    if below + 1 < len(cells) and n_labels[below] > 1 and not n_numbers[below]:
+        notes.append(f"skipped row {below + 1}, which holds units or other text under the names")
+        below += 1
+    return Layout(top, below, notes)
+
+
+def _below_titles(cells: np.ndarray, wide: np.ndarray, text: np.ndarray) -> int:
+    for index, row in enumerate(cells):
+        is_title = text[index, 0] and not wide[index] and not is_date(row[0])
+        if any(row) and not is_title:
+            return index
+    return 0
+
+
+def _holds_identifiers(cells: np.ndarray, numeric: np.ndarray) -> bool:
+    """Whether a first row of numbers names the columns, as sensor numbers and years do."""
+    top, body = cells[0], cells[1:]
+    if not len(body):
+        return False
+    if not is_date(top[0]) and is_date(body[0, 0]):
+        return True
+    columns = np.flatnonzero(numeric & (top != ""))
+    names = top[columns]
+    if len(set(names)) < max(len(names), 2) or not all(name.isdecimal() for name in names):
+        return False
+    identifiers = np.array([float(name) for name in names])
+    values = np.array(
+        [[parse_number(cell.replace(",", "."), ".") for cell in row] for row in body[:, columns]],
+        dtype=float,
+    )
+    known = values[np.isfinite(values)]
+    over_index = not top[0] and all(body[:, 0])
+    if over_index or len(names) < 3 or not known.size:
+        return over_index
+    counts_up = (np.diff(identifiers) == 1).all() and not (np.diff(values[0]) == 1).all()
+    far_above = identifiers.min() > 10 * np.abs(known).max()
+    # A row of whole numbers among fractions is no accident once that would be this unlikely.
+    only_whole_row = np.mean(known % 1 == 0) ** len(names) < 1e-6 and len(names) > 5
+    return bool(counts_up or far_above or only_whole_row)

@@ -1,0 +1,91 @@
+"""Reading a sheet of an Excel or OpenDocument workbook."""
+
+import re
+import zipfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
+
+from graphdl.data.cells import decimal_mark, key, listed
+from graphdl.data.columns import cell_text
+from graphdl.data.layout import PREVIEW_ROWS, find_layout, preview_cells
+from graphdl.data.limits import MAX_FILE_BYTES, MAX_WORKBOOK_CELLS, check_limit
+from graphdl.data.sheet import Sheet
+from graphdl.errors import InputError
+
+_LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
+
+
+def read_workbook(
+    path: Path, sheet: str | int | None, header: bool | None, missing_values: Sequence[str]
+) -> Sheet:
+    """Read the sheet of that name or number (from 1), or else the first that holds a table."""
+    try:
+        _check_size(path)
+        with CalamineWorkbook.from_path(path) as book:
+            chosen, notes = _choose_sheet(book, sheet, path)
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise InputError(f"{path}: damaged, or not a workbook ({error})") from error
+    check_limit(path, chosen.height * chosen.width, MAX_WORKBOOK_CELLS, "cells in a sheet")
+    rows = chosen.to_python()
+    if not rows or chosen.start is None:
+        raise InputError(f"{path}: sheet {chosen.name!r} is empty")
+    rows = [[""] * chosen.width] * chosen.start[0] + rows
+    above = max(chosen.start[0] - 1, 0) if chosen.start[0] > PREVIEW_ROWS // 4 else 0
+    top = [[cell_text(cell) for cell in row] for row in rows[above : above + PREVIEW_ROWS]]
+    layout = find_layout(preview_cells(top), header, missing_values)
+    start = above + layout.first_data_row
+    body = rows[start:]
+    cells = pd.DataFrame(
+        [[_plain(cell) for cell in row] for row in body], index=range(start + 1, len(rows) + 1)
+    )
+    texts = (cell for row in body[:PREVIEW_ROWS] for cell in row if isinstance(cell, str))
+    return Sheet(
+        cells,
+        None if layout.header_row is None else top[layout.header_row],
+        [str(path)],
+        [f"{path}: {note}." for note in notes + layout.notes],
+        decimal=decimal_mark(texts),
+    )
+
+
+def _plain(cell: Any) -> float | str:
+    return float(cell) if type(cell) in (int, float) else cell_text(cell) or np.nan
+
+
+def _check_size(path: Path) -> None:
+    """A small file can unpack to a huge one, and a sheet is held as a full rectangle."""
+    if not zipfile.is_zipfile(path):
+        return
+    with zipfile.ZipFile(path) as archive:
+        unpacked = sum(member.file_size for member in archive.infolist())
+        check_limit(path, unpacked, MAX_FILE_BYTES, "bytes, unpacked,")
+        for name in archive.namelist():
+            with archive.open(name) as member:
+                corner = _LAST_CELL.search(member.read(4096))
+            if corner:
+                width = sum(26**i * (letter - 64) for i, letter in enumerate(corner[1][::-1]))
+                check_limit(path, width * int(corner[2]), MAX_WORKBOOK_CELLS, "cells in a sheet")
+
+
+def _choose_sheet(
+    book: CalamineWorkbook, wanted: str | int | None, path: Path
+) -> tuple[CalamineSheet, list[str]]:
+    names = book.sheet_names
+    if wanted is not None:
+        by_number = {str(number): name for number, name in enumerate(names, 1)}
+        name = (by_number | {key(name): name for name in names}).get(key(str(wanted)))
+        if name is None:
+            raise InputError(f"{path}: there is no sheet {wanted!r}; it has {listed(names)}")
+        return book.get_sheet_by_name(name), []
+    sheets = [book.get_sheet_by_name(name) for name in names]
+    # A cover page or notes are one column wide, or far smaller than the data.
+    sizes = [sheet.height * max(sheet.width - 1, 0) for sheet in sheets]
+    chosen = next(sheet for sheet, n in zip(sheets, sizes, strict=True) if 4 * n >= max(sizes))
+    others = [sheet.name for sheet in sheets if sheet.height and sheet is not chosen]
+    note = f"read sheet {chosen.name!r}, not {listed(others)} (choose with --sheet)"
+    return chosen, [note] if others else []
