@@ -1,0 +1,173 @@
+"""The polynomial graph dictionary of Thanou, Shuman and Frossard (2014)."""
+
+from typing import Any, Literal
+
+import numpy as np
+from sklearn.utils import check_random_state
+from tqdm import trange
+
+from graphdl.coding.arrays import check_count, check_weight, squared_norms
+from graphdl.coding.omp import Coder
+from graphdl.dictionaries.base import Dictionary, check_dense_size
+from graphdl.dictionaries.network import check_spectral_size, node_laplacian
+from graphdl.dictionaries.polynomial_qp import best_coefficients, frequency_moments
+from graphdl.errors import InputError
+from graphdl.graphs.fourier import fourier_basis
+
+# Beyond this, monomials on [0, 2] lose the accuracy that the constraints need.
+MAX_DEGREE = 20
+
+
+class PolynomialDictionary(Dictionary):
+    """A dictionary [g_1(L), ..., g_S(L)] of polynomials in the normalised Laplacian.
+
+    Minimises |Y - DX|² + μ|θ|² over sparse codes and the polynomials' coefficients θ, with
+    0 ≤ g_s ≤ 1 and Σ_s g_s within `slack` of 1 at every eigenvalue of L.
+
+    Parameters
+    ----------
+    n_components : the number of atoms, rounded up to S whole blocks of N; by default S = 2
+    degree : the polynomials' degree, which is also how many hops an atom reaches
+    mu : μ as a multiple of the mean squared signal norm, so that it suits data of any scale
+    init : the first filters: the signals' amplitude spectrum, or random as in the authors' toolbox
+    laplacian : the normalised Laplacian, prepared, in place of `graph`
+
+    The other parameters are SDL's.
+
+    Attributes
+    ----------
+    coefficients_ : θ, a row for each polynomial, from the constant term up
+    laplacian_ : L, sparse. With θ it defines `atoms_`, which are rebuilt after loading.
+    """
+
+    def __init__(
+        self,
+        graph: Any = None,
+        n_components: int | None = None,
+        n_nonzero_coefs: int | None = None,
+        *,
+        degree: int = 10,
+        mu: float = 1e-4,
+        slack: float = 0.01,
+        init: Literal["spectrum", "random"] = "spectrum",
+        laplacian: Any = None,
+        center: bool = False,
+        max_iter: int = 20,
+        random_state: Any = 0,
+        verbose: bool = False,
+    ) -> None:
+        self.graph = graph
+        self.n_components = n_components
+        self.n_nonzero_coefs = n_nonzero_coefs
+        self.degree = degree
+        self.mu = mu
+        self.slack = slack
+        self.init = init
+        self.laplacian = laplacian
+        self.center = center
+        self.max_iter = max_iter
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def _check_size(self, n_signals: int, n_nodes: int) -> None:
+        check_spectral_size(n_nodes, "PolynomialDictionary")
+        check_dense_size(self._block_count(n_nodes) * n_nodes, n_nodes, "PolynomialDictionary")
+        check_count(self.max_iter, "max_iter")
+        if self.init not in ("spectrum", "random"):
+            raise InputError(f"init must be spectrum or random, not {self.init!r}")
+        if check_count(self.degree, "degree", minimum=0) > MAX_DEGREE:
+            raise InputError(f"degree must be at most {MAX_DEGREE}, not {self.degree}")
+        for name, value in (("mu", self.mu), ("slack", self.slack)):
+            if check_weight(value, name) < 1e-10:
+                raise InputError(f"{name} must be at least 1e-10, not {value!r}")
+
+    def _block_count(self, n_nodes: int) -> int:
+        if self.n_components is None:
+            return 2
+        return -(-check_count(self.n_components, "n_components") // n_nodes)
+
+    def _learn(self, signals: np.ndarray, gaps: np.ndarray | None) -> None:
+        n_signals, n_nodes = signals.shape
+        n_blocks = self._block_count(n_nodes)
+        sparsity = self._sparsity(n_blocks * n_nodes, n_nodes)
+        self.laplacian_ = node_laplacian(signals, self.graph, self.laplacian, "normalised")
+        powers, eigenvectors = self._spectrum(self.degree)
+
+        # An exact scaling that keeps products of signals within range.
+        exponent = np.frexp(max(signals.max(), -signals.min()))[1]
+        np.ldexp(signals, -exponent, out=signals)
+        energy = squared_norms(signals).sum()
+        spectra = signals @ eigenvectors
+        n_observed = signals.size - (0 if gaps is None else gaps.sum())
+
+        atoms = _atoms(self._first_responses(spectra, n_blocks), eigenvectors)
+        errors = []
+        for _ in trange(self.max_iter, desc="Polynomial", unit="pass", disable=not self.verbose):
+            codes = Coder(atoms, signals.dtype).code(signals, sparsity)
+            gram, cross = frequency_moments(spectra, codes, eigenvectors)
+            # The programme is posed for signals of unit total energy.
+            self.coefficients_ = best_coefficients(
+                gram / (energy or 1), cross / (energy or 1), powers, self.mu / n_signals, self.slack
+            )
+            responses = self.coefficients_ @ powers.T
+            atoms = _atoms(responses, eigenvectors)
+            error = energy - 2 * np.vdot(cross, responses.T)
+            error += np.einsum("sn,nst,tn->", responses, gram, responses)
+            if gaps is not None:
+                corrections = (codes @ atoms - signals) * gaps
+                error -= squared_norms(corrections).sum()
+                signals += corrections
+                energy, spectra = squared_norms(signals).sum(), signals @ eigenvectors
+            errors.append(max(error, 0) / n_observed)
+
+        self._cache["atoms"] = atoms
+        self.n_iter_ = self.max_iter
+        self.error_history_ = np.ldexp(np.sqrt(errors), exponent)
+
+    def _first_responses(self, spectra: np.ndarray, n_blocks: int) -> np.ndarray:
+        """Filters for the first coding step only, which need not be polynomials."""
+        rng = check_random_state(self.random_state)
+        responses = rng.uniform(size=(n_blocks, spectra.shape[1]))
+        if self.init == "spectrum":
+            amplitudes = np.sqrt(squared_norms(spectra.T))
+            responses[0] = amplitudes / (amplitudes.max() or 1)
+            responses[1:] *= (1 - responses[0]) / (responses[1:].sum(axis=0) if n_blocks > 1 else 1)
+        return responses
+
+    def _spectrum(self, degree: int) -> tuple[np.ndarray, np.ndarray]:
+        """The powers of each eigenvalue, in rows, and the eigenvectors in the signals' dtype."""
+        basis = fourier_basis(self.laplacian_)
+        if basis.eigenvalues[-1] > 2 + 1e-5:
+            raise InputError(
+                "laplacian must be the normalised one, whose eigenvalues end at 2, "
+                f"but it has the eigenvalue {basis.eigenvalues[-1]:g}"
+            )
+        powers = np.vander(basis.eigenvalues, degree + 1, increasing=True)
+        return powers, np.ascontiguousarray(basis.eigenvectors, self.mean_.dtype)
+
+    @property
+    def atoms_(self) -> np.ndarray:  # type: ignore[override]
+        """The rows of g_1(L), then those of g_2(L), and so on. They are not of unit norm."""
+        if "atoms" not in self._cache:
+            powers, eigenvectors = self._spectrum(self.coefficients_.shape[1] - 1)
+            self._cache["atoms"] = _atoms(self.coefficients_ @ powers.T, eigenvectors)
+        return self._cache["atoms"]
+
+    def _atom_storage(self) -> int:
+        # A value and an index for each entry of L's upper triangle.
+        entries = (self.laplacian_.nnz + np.count_nonzero(self.laplacian_.diagonal())) // 2
+        return self.coefficients_.size + 2 * int(entries)
+
+
+def _atoms(responses: np.ndarray, eigenvectors: np.ndarray) -> np.ndarray:
+    """The blocks U diag(g_s) U', stacked."""
+    n_nodes = len(eigenvectors)
+    atoms = np.empty((len(responses) * n_nodes, n_nodes), eigenvectors.dtype)
+    for response, block in zip(responses, np.split(atoms, len(responses)), strict=True):
+        # A matrix times its own transpose takes half the work of a general product.
+        half = eigenvectors * np.sqrt(np.maximum(response, 0)).astype(eigenvectors.dtype)
+        np.matmul(half, half.T, out=block)
+    # Where a filter vanishes, as it may at an isolated node, only rounding error is left, and
+    # the coder would blow that up to a unit atom.
+    atoms[squared_norms(atoms) < 1e-10] = 0
+    return atoms
