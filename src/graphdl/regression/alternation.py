@@ -70,6 +70,10 @@ def _iterate(
     target = n_columns - 1
     atoms = np.zeros((n_atoms, target))
     stacked = np.empty((n_atoms, n_columns))
+    samples = spectra.T.copy()
+    totals = np.empty(n_columns)
+    for column in range(n_columns):
+        totals[column] = _inner(spectra[column], spectra[column])
     n_iter, mean_frequency, smallest_shift, change = 0, 0.0, np.inf, np.inf
 
     while n_iter < len(objectives) and change >= tol:
@@ -89,15 +93,12 @@ def _iterate(
         roughness, energy = _filter(codes, singular, frequencies, beta)
         mean_frequency = roughness / energy if energy > 0 else 0.0
 
-        triangle, projections, residuals = _orthogonalise(codes, spectra.copy())
+        triangle = _orthogonalise(codes)
+        projections = np.dot(codes, samples)
         model = np.dot(rotation, _solve(triangle, projections))
 
-        objective = beta * roughness + alpha * residuals[target]
         explained = np.dot(np.dot(triangle, rotation.T.copy()), atoms)
-        for feature in range(target):
-            objective += residuals[feature]
-            for k in range(rank):
-                objective += (projections[k, feature] - explained[k, feature]) ** 2
+        objective = beta * roughness + _misfit(totals, projections, explained, alpha)
         objectives[n_iter] = objective
         n_iter += 1
         if not np.isfinite(objective):
@@ -169,34 +170,47 @@ def _remove(unit: np.ndarray, row: np.ndarray) -> float:
 
 
 @kernel
-def _orthogonalise(
-    codes: np.ndarray, spectra: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Modified Gram-Schmidt in place, Z' = QR. Returns R, Q'[X, y] and the squared residuals.
+def _orthogonalise(codes: np.ndarray) -> np.ndarray:
+    """Gram-Schmidt in place: with Z' = QR, leave Q' in `codes` and return R.
 
-    The normal equations would square a condition number that reaches 1e6 on the paper's
+    The normal equations would square the condition number, which is large on the paper's
     synthetic data.
     """
-    rank = len(codes)
-    triangle = np.zeros((rank, rank))
-    projections = np.zeros((rank, len(spectra)))
-    for k in range(rank):
+    triangle = np.zeros((len(codes), len(codes)))
+    for k in range(len(codes)):
         row = codes[k]
-        full_norm = np.sqrt(_inner(row, row))
-        for earlier in range(k):
-            triangle[earlier, k] = _remove(codes[earlier], row)
-        norm = np.sqrt(_inner(row, row))
+        norm = full_norm = np.sqrt(_inner(row, row))
+        for _ in range(2):
+            for earlier in range(k):
+                triangle[earlier, k] += _remove(codes[earlier], row)
+            norm = np.sqrt(_inner(row, row))
+            # A second pass is needed only after heavy cancellation.
+            if norm > 0.01 * full_norm:
+                break
         independent = norm > _RANK_TOLERANCE * full_norm
         triangle[k, k] = norm if independent else 0.0
         scale = 1 / norm if independent else 0.0
         for n in range(len(row)):
             row[n] *= scale
-        for column in range(len(spectra)):
-            projections[k, column] = _remove(row, spectra[column])
-    residuals = np.empty(len(spectra))
-    for column in range(len(spectra)):
-        residuals[column] = _inner(spectra[column], spectra[column])
-    return triangle, projections, residuals
+    return triangle
+
+
+@kernel
+def _misfit(
+    totals: np.ndarray, projections: np.ndarray, explained: np.ndarray, alpha: float
+) -> float:
+    """‖X − DZ‖² + α‖y − wZ‖², from the columns' squared norms, Q'[X, y] and Q'(DZ)'."""
+    rank, n_features = explained.shape
+    features, target = 0.0, totals[n_features]
+    for feature in range(n_features):
+        features += totals[feature]
+        for k in range(rank):
+            features += explained[k, feature] * (
+                explained[k, feature] - 2 * projections[k, feature]
+            )
+    for k in range(rank):
+        target -= projections[k, n_features] ** 2
+    return abs(features) + alpha * abs(target)
 
 
 @kernel

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,14 +26,23 @@ class Regressor(RegressorMixin, BaseEstimator):
         raise NotImplementedError
 
     def _new_rows(self, X: ArrayLike) -> np.ndarray:
+        if _is_plain(X, 2) and X.shape[1] == self._unnamed_features():
+            return X
         check_is_fitted(self)
         with as_input_error():
             return validate_data(self, X, reset=False, dtype=[np.float64, np.float32])
 
     def _training_data(self, X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+        if _is_plain(X, 2) and _is_plain(y, 1) and len(X) == len(y):
+            self.n_features_in_ = X.shape[1]
+            vars(self).pop("feature_names_in_", None)
+            return X, y
         with as_input_error():
             rows, target = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
             return rows, target.astype(np.float64, copy=False)
+
+    def _unnamed_features(self) -> int | None:
+        return None if "feature_names_in_" in vars(self) else vars(self).get("n_features_in_")
 
     def _require(self, *names: str, kind: str, optional: bool = False) -> None:
         """Refuse a parameter that is not of a kind named in `_KINDS`."""
@@ -49,6 +58,16 @@ _KINDS: dict[str, Any] = {
     "positive number": lambda value: isinstance(value, Real) and 0 < float(value) < np.inf,
     "non-negative number": lambda value: isinstance(value, Real) and 0 <= float(value) < np.inf,
 }
+
+
+def _is_plain(values: Any, ndim: int) -> TypeGuard[np.ndarray]:
+    """Whether scikit-learn's checks, which take as long as a small fit, have nothing to do."""
+    return (
+        type(values) is np.ndarray
+        and (values.dtype, values.ndim) == (np.float64, ndim)
+        and values.size > 0
+        and bool(np.isfinite(values).all())
+    )
 
 
 @contextmanager

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 
 from graphdl.errors import InputError
-from graphdl.regression.base import Regressor, location_and_scale
-from graphdl.regression.matern import checked_length_scales, expand
+from graphdl.regression.base import Regressor, location_and_scale, row_blocks
+from graphdl.regression.matern import CACHED_ENTRIES, checked_length_scales, matern_and_slope
 
 # scikit-learn holds about four arrays of rows x rows x parameters while it optimises.
 _MOST_ENTRIES = 10**8
@@ -91,4 +91,7 @@ class GaussianProcess(Regressor):
 
     def _predict(self, X: np.ndarray) -> np.ndarray:
         points = (X - self.mean_) / self.widths_
-        return expand(points, self.centres_, self.dual_coef_) + self.intercept_
+        estimates = np.full(len(X), self.intercept_)
+        for rows in row_blocks(len(X), len(self.centres_), CACHED_ENTRIES):
+            estimates[rows] += matern_and_slope(points[rows], self.centres_)[0] @ self.dual_coef_
+        return estimates

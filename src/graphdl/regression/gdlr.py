@@ -185,7 +185,7 @@ class GDLR(Regressor):
             if self.solver == "krylov" or (self.solver == "auto" and not small):
                 return solve_in_krylov_space(solve, samples, laplacian, self.beta)
             laplacian = fourier_basis(laplacian)
-        return solve(samples.T @ laplacian.eigenvectors, np.maximum(laplacian.eigenvalues, 0))
+        return solve(samples.T @ laplacian.eigenvectors, laplacian.eigenvalues)
 
 
 def _coefficients(atoms: np.ndarray, solution: Solution) -> np.ndarray:

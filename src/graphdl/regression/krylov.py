@@ -44,7 +44,7 @@ def solve_in_krylov_space(
     beta: float,
 ) -> Solution:
     """Call `solve(spectra, frequencies)` on growing spaces until equation 12 is met."""
-    block, coordinates = linalg.qr(samples, mode="economic", check_finite=False)
+    block, coordinates = np.linalg.qr(samples)
     shift = np.inf
     for quadrature in _quadratures(laplacian, block):
         # The last run's shift shows, without another run, that a space is still too small.
@@ -70,11 +70,13 @@ def _quadratures(laplacian: sparse.csr_array, block: np.ndarray) -> Iterator[Qua
     """Block Lanczos from an orthonormal block, reporting at depths that grow by a third."""
     width = block.shape[1]
     negligible = _DEFLATION_TOLERANCE * laplacian.diagonal().max()
+    # Dense products are several times faster per entry.
+    operator = laplacian.toarray() if laplacian.nnz > len(block) ** 2 / 4 else laplacian
     previous = block[:, :0]
     diagonals, couplings = [], []
     next_report = _FIRST_DEPTH
     for depth in count(1):
-        image = laplacian @ block
+        image = operator @ block
         diagonals.append(block.T @ image)
         for basis in (block, previous, block, previous):
             image -= basis @ (basis.T @ image)

@@ -5,10 +5,13 @@ from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
 from graphdl.errors import InputError
-from graphdl.regression.base import as_input_error, row_blocks
+from graphdl.regression.base import as_input_error
 
-# The kernel is as good as zero from here, and subnormal numbers would be slow.
-_FARTHEST = 100.0
+# The kernel is as good as zero past this squared distance, and subnormal numbers would be slow.
+_FARTHEST = 2000.0
+
+CACHED_ENTRIES = 2**15
+"""A block of a kernel matrix that stays in the cache while it is computed."""
 
 
 def matern_and_slope(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -17,29 +20,16 @@ def matern_and_slope(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray,
     With r = √5 times the distance they are (1 + r + r²/3) exp(−r) and −5/6 (1 + r) exp(−r).
     """
     kernel = cdist(first, second, "sqeuclidean")
-    slope = np.empty_like(kernel)
-    # Small blocks, changed in place, stay in the cache.
-    for rows in row_blocks(*kernel.shape, entries=2**14):
-        squared, linear = kernel[rows], slope[rows]
-        np.sqrt(5 * squared, out=linear)
-        decay = np.exp(-np.minimum(linear, _FARTHEST))
-        linear += 1
-        linear *= decay
-        squared *= 5 / 3 * decay
-        squared += linear
-        linear *= -5 / 6
+    np.minimum(kernel, _FARTHEST, out=kernel)
+    slope = np.sqrt(5 * kernel)
+    decay = np.exp(-slope)
+    slope += 1
+    slope *= decay
+    kernel *= 5 / 3
+    kernel *= decay
+    kernel += slope
+    slope *= -5 / 6
     return kernel, slope
-
-
-def matern(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """The kernel for each pair of rows."""
-    return matern_and_slope(first, second)[0]
-
-
-def expand(points: np.ndarray, centres: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """`matern(points, centres) @ weights`, in bounded memory."""
-    blocks = row_blocks(len(points), len(centres))
-    return np.concatenate([matern(points[rows], centres) @ weights for rows in blocks])
 
 
 def checked_length_scales(given: ArrayLike | None, n_features: int) -> np.ndarray | None:

@@ -1,0 +1,205 @@
+"""GDLR with codes that are a function of the input. An extension, not the paper's method."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_consistent_length, column_or_1d, validate_data
+
+from graphdl.errors import InputError
+from graphdl.regression.base import Regressor, as_input_error, location_and_scale, row_blocks
+from graphdl.regression.evidence import maximise_evidence
+from graphdl.regression.learned_kernel import FeatureScales, LearnedKernel
+from graphdl.regression.likelihood import Observations
+from graphdl.regression.nystrom import NystromFeatures
+from graphdl.regression.smoother import Smoother, Smoothing
+
+_MOST_FEATURES = 1000
+_MOST_LANDMARKS = 6000
+_MOST_GRAPH_ROWS = 20_000
+_DEFAULT_LANDMARKS = (1000, 4000)
+_DEFAULT_WORK = 2e11
+"""Rows times landmarks squared."""
+_ALPHAS = (1.0, 10.0, 100.0, 1e4)
+
+
+class KernelGDLR(Regressor):
+    """Minimise ‖X − DZ‖² + α‖y − wZ‖² + β tr(Z L Z') + λ‖E‖² with codes z = E φ(x).
+
+    φ holds the features of a kernel that is learned, with λ, from the marginal likelihood. New
+    rows are coded by the same function as training rows. Rows whose target is NaN are nodes of
+    the graph.
+
+    Parameters
+    ----------
+    n_components, alpha, beta
+        The number of atoms, at most one more than the features, and the weights of the regression
+        term and of the graph term. Those left as None are chosen by leave-one-out error.
+        `beta=0.0` builds no graph.
+    n_neighbors
+        The neighbours of each row in the graph, by the learned kernel's distance.
+    n_landmarks
+        The rows that span the Nyström features. By default all of them up to 4,000, falling to
+        1,000 on very long tables.
+    random_state
+        Seeds the choice of landmarks, and of the rows that the kernel is learned on.
+
+    Attributes
+    ----------
+    components_, weights_
+        The atoms in rows and w, for standardised features and target.
+    kernel_
+        The `LearnedKernel`.
+    learned_parameters_
+        What was chosen, with `length_scale` as the kernel's overall one for each feature.
+    error_history_
+        The negative log posterior of the kernel per row, after each step.
+
+    Examples
+    --------
+    >>> X = np.linspace(0, 6, 60)[:, None]
+    >>> KernelGDLR().fit(X, np.sin(X[:, 0])).predict([[np.pi / 2]]).round(2)
+    array([1.])
+    """
+
+    def __init__(
+        self,
+        n_components: int | None = None,
+        alpha: float | None = None,
+        beta: float | None = None,
+        n_neighbors: int = 10,
+        n_landmarks: int | None = None,
+        random_state: int | None = 0,
+    ) -> None:
+        self.n_components = n_components
+        self.alpha = alpha
+        self.beta = beta
+        self.n_neighbors = n_neighbors
+        self.n_landmarks = n_landmarks
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Learn the kernel, the penalties and the dictionary. `y` may hold NaN."""
+        self._check_parameters()
+        random = check_random_state(self.random_state)
+        X, y, weights = _distinct_rows(*self._partly_labelled(X, y), random)
+        labelled = slice(np.count_nonzero(weights))
+        self.intercept_, self.target_scale_ = map(float, location_and_scale(y[labelled]))
+        target = (y[labelled] - self.intercept_) / self.target_scale_
+
+        scales = FeatureScales.of(X)
+        data = Observations(*scales.transform(X[labelled]), target, weights[labelled])
+        (noise, *kernel_parameters), self.error_history_ = maximise_evidence(data)
+        self.kernel_ = LearnedKernel(scales, *kernel_parameters)
+
+        points = self.kernel_.warp(X)
+        features = NystromFeatures(self.kernel_, points[: self._landmark_count(len(target))])
+        samples = np.column_stack([data.values, target])
+        smoother = Smoother(features, points[labelled], samples, data.weights, noise)
+        if self.beta != 0:
+            nodes = points[random.permutation(len(points))[:_MOST_GRAPH_ROWS]]
+            smoother.add_graph(nodes, 1 / self.kernel_.overall_length_scales(), self.n_neighbors)
+        smoothing = smoother.fit_best() if self.beta is None else smoother.fit(self.beta)
+        alpha, analysis, model = self._best_dictionary(smoother, smoothing)
+
+        self.landmarks_ = features.landmarks
+        self.encoder_ = features.on_landmarks(smoothing.coefficients @ analysis)
+        self.components_, self.weights_ = model[:, :-1], model[:, -1]
+        self.learned_parameters_ = {
+            "n_components": len(model),
+            "alpha": float(alpha),
+            "beta": float(smoothing.beta),
+            "noise": noise,
+            "n_terms": len(self.kernel_.amplitudes),
+            "length_scale": self.kernel_.overall_length_scales().tolist(),
+        }
+        return self
+
+    def encode(self, X: ArrayLike) -> np.ndarray:
+        """The codes z = E φ(x), in rows."""
+        return self._codes(self._new_rows(X))
+
+    def _predict(self, X: np.ndarray) -> np.ndarray:
+        return self.target_scale_ * (self._codes(X) @ self.weights_) + self.intercept_
+
+    def _codes(self, X: np.ndarray) -> np.ndarray:
+        points = self.kernel_.warp(X)
+        blocks = row_blocks(len(points), len(self.landmarks_))
+        return np.vstack(
+            [self.kernel_.between(points[rows], self.landmarks_) @ self.encoder_ for rows in blocks]
+        )
+
+    def _check_parameters(self) -> None:
+        self._require("n_components", "n_landmarks", kind="positive integer", optional=True)
+        self._require("n_neighbors", kind="positive integer")
+        self._require("alpha", kind="positive number", optional=True)
+        self._require("beta", kind="non-negative number", optional=True)
+        if (self.n_landmarks or 0) > _MOST_LANDMARKS:
+            raise InputError(
+                f"KernelGDLR: n_landmarks is limited to {_MOST_LANDMARKS}, not {self.n_landmarks}"
+            )
+
+    def _partly_labelled(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
+        rules = {"dtype": np.float64, "ensure_2d": False, "ensure_all_finite": "allow-nan"}
+        with as_input_error():
+            X, y = validate_data(self, X, y, validate_separately=({"dtype": np.float64}, rules))
+            y = column_or_1d(y, warn=True)
+            check_consistent_length(X, y)
+        if np.isnan(y).all():
+            raise InputError("KernelGDLR: every value of y is NaN")
+        if X.shape[1] > _MOST_FEATURES:
+            raise InputError(
+                f"KernelGDLR is limited to {_MOST_FEATURES} features, not {X.shape[1]}"
+            )
+        return X, y
+
+    def _landmark_count(self, n_labelled: int) -> int:
+        return self.n_landmarks or int(
+            np.clip(np.sqrt(_DEFAULT_WORK / n_labelled), *_DEFAULT_LANDMARKS)
+        )
+
+    def _best_dictionary(
+        self, smoother: Smoother, smoothing: Smoothing
+    ) -> tuple[float, np.ndarray, np.ndarray]:
+        """α, the map from smoothed samples to codes, and the atoms with their weights.
+
+        With [D; √α w] orthonormal, the optimum is the leading eigenvectors of what is explained.
+        """
+        n_columns = len(smoothing.explained)
+        sizes = (
+            [min(self.n_components, n_columns)] if self.n_components else range(n_columns, 0, -1)
+        )
+        candidates = []
+        for alpha in [self.alpha] if self.alpha else _ALPHAS:
+            scale = np.append(np.ones(n_columns - 1), np.sqrt(alpha))
+            axes = np.linalg.eigh(smoothing.explained * np.outer(scale, scale))[1][:, ::-1]
+            analysis, model = scale[:, None] * axes, axes.T / scale
+            estimates = np.cumsum(smoothing.left_out @ analysis * model[:, -1], axis=1)
+            candidates += [
+                (smoother.error(estimates[:, size - 1]), alpha, analysis[:, :size], model[:size])
+                for size in sizes
+            ]
+        # Among fits that differ only by rounding, take the first.
+        least = min(candidate[0] for candidate in candidates)
+        return next(candidate[1:] for candidate in candidates if candidate[0] <= least * 1.000001)
+
+
+def _distinct_rows(
+    X: np.ndarray, y: np.ndarray, random: np.random.RandomState
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Equal rows merged and shuffled, with their mean targets and weights. Unlabelled come last.
+
+    Copies of one record would look like data without noise, so they count once. If most repeated
+    rows differ in their targets, they are replicates, and each counts.
+    """
+    X, group = np.unique(X, axis=0, return_inverse=True)
+    group, y = group[~np.isnan(y)], y[~np.isnan(y)]
+    counts = np.bincount(group, minlength=len(X))
+    means = np.bincount(group, y, len(X)) / np.maximum(counts, 1)
+    one_of_each = np.zeros(len(X))
+    one_of_each[group] = y
+    n_varied = len(np.unique(group[y != one_of_each[group]]))
+    weights = counts if 2 * n_varied > np.count_nonzero(counts > 1) else counts > 0
+    order = np.lexsort([random.permutation(len(X)), counts == 0])
+    return X[order], means[order], weights[order].astype(np.float64)
