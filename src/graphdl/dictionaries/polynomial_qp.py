@@ -71,7 +71,7 @@ def _as_least_squares(
     augmented = np.block(
         [[design, target.reshape(-1, 1)], [np.sqrt(ridge) * np.eye(size, size + 1)]]
     )
-    factor = np.linalg.qr(augmented, mode="r")
+    factor = np.asarray(np.linalg.qr(augmented, mode="r"))
     return factor[:size, :size], factor[:size, size]
 
 
