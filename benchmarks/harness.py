@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
+from functools import cached_property
 from os import getpid
 from statistics import median
 from typing import Any
@@ -60,6 +61,11 @@ class Peer:
     share: float = 1.0
     warm_up: Callable[[], Any] | None = None
     target: float | None = None
+
+    @cached_property
+    def timing(self) -> "Timing":
+        """Measured once, however many comparisons share this peer."""
+        return _rested(self.run, self.repeats, self.warm_up)
 
 
 @dataclass
@@ -131,10 +137,8 @@ def _rested(run: Callable[[], Any], repeats: int, warm_up: Any = None) -> Timing
 
 def compare(comparison: Comparison) -> Iterator[Row]:
     ours = _rested(comparison.ours, comparison.repeats)
-    results, seconds = {}, {}
-    for peer in comparison.peers:
-        timing = _rested(peer.run, peer.repeats, peer.warm_up)
-        results[peer.name], seconds[peer.name] = timing.result, timing.seconds / peer.share
+    results = {peer.name: peer.timing.result for peer in comparison.peers}
+    seconds = {peer.name: peer.timing.seconds / peer.share for peer in comparison.peers}
     answer = _checked(comparison.check, ours.result, results)
 
     def row(peers: list[Peer], target: float | None) -> Row:

@@ -9,6 +9,8 @@ from scipy import sparse
 from graphdl.errors import InputError
 
 Matrix = np.ndarray | sparse.csr_array
+# A CSR or CSC matrix as kernels take it: `(indptr, indices, data)`, with unsigned indices.
+Compressed = tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 def working_dtype(values: Any) -> np.dtype:
@@ -76,7 +78,7 @@ def from_entries(columns: np.ndarray, values: np.ndarray, width: int) -> sparse.
     return matrix
 
 
-def compressed(matrix: Any, dtype: Any = np.float64) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def compressed(matrix: Any, dtype: Any = np.float64) -> Compressed:
     """A CSR or CSC matrix as kernels take it. None gives empty arrays, with data of `dtype`."""
     if matrix is None:
         return np.empty(0, np.uint32), np.empty(0, np.uint32), np.empty(0, dtype)
@@ -86,3 +88,11 @@ def compressed(matrix: Any, dtype: Any = np.float64) -> tuple[np.ndarray, np.nda
         for part in (matrix.indptr, matrix.indices)
     )
     return indptr, indices, matrix.data
+
+
+def aligned_empty(shape: tuple[int, int], dtype: np.dtype) -> np.ndarray:
+    """An array that starts on a cache line, so that no vector load straddles two."""
+    n_bytes = shape[0] * shape[1] * dtype.itemsize
+    raw = np.empty(n_bytes + 64, np.uint8)
+    start = -raw.__array_interface__["data"][0] % 64
+    return np.ndarray(shape, dtype, raw.data, start)

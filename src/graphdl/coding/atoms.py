@@ -6,12 +6,21 @@ import numpy as np
 from scipy import sparse
 
 from graphdl.coding import pursuit
-from graphdl.coding.arrays import as_real, compressed, reciprocal, rows_within, squared_norms
+from graphdl.coding.arrays import (
+    aligned_empty,
+    as_real,
+    compressed,
+    reciprocal,
+    rows_within,
+    squared_norms,
+)
+from graphdl.coding.products import correlate_sparse
 from graphdl.errors import InputError
 from graphdl.threads import map_blocks
 
 # A Gram matrix is kept if it is within this size, or within four times that of dense atoms.
 GRAM_BYTES = 2**29
+_CACHE_BYTES = 2**25
 # From this share of non-zeros on, BLAS multiplies faster than the sparse kernel.
 _DENSE_SHARE = 0.125
 
@@ -31,12 +40,16 @@ class UnitAtoms:
         self.is_sparse = sparse.issparse(atoms)
         if self.is_sparse:
             self._set_sparse(atoms)
-            self.block_size = min(256, max(4, rows_within(2**23, max(self.shape), dtype)))
         else:
             self._set_dense(atoms)
-            # BLAS repacks the atoms for each block, so long atoms call for large blocks.
-            rows = min(max(256, n_nodes // 2), 1024)
-            self.block_size = min(rows, rows_within(2**26, max(self.shape), dtype))
+
+    def block_size(self, n_signals: int) -> int:
+        """How many signals to correlate at once."""
+        if self.is_sparse:
+            return min(256, rows_within(2**23, max(self.shape), self.dtype))
+        # BLAS repacks the atoms for each block, so blocks are as large as balance allows.
+        rows = min(max(256, n_signals // 4), 1024)
+        return min(rows, rows_within(2**26, max(self.shape), self.dtype))
 
     def _set_dense(self, atoms: np.ndarray) -> None:
         self.scales = np.empty(len(atoms))
@@ -62,11 +75,12 @@ class UnitAtoms:
 
     def correlate(self, signals: np.ndarray) -> np.ndarray:
         """`signals @ atoms.T`, for C-ordered signals of the atoms' dtype."""
-        if not self.is_sparse:
+        products = aligned_empty((len(signals), self.shape[0]), self.dtype)
+        if self.is_sparse:
+            correlate_sparse(signals, self.parts[1], products)
+        else:
             with np.errstate(invalid="ignore", over="ignore"):  # The coder names the signal.
-                return signals @ self.dense.T
-        products = np.empty((len(signals), self.shape[0]), self.dtype)
-        pursuit.correlate_sparse(signals, self.parts[1], products)
+                np.matmul(signals, self.dense.T, out=products)
         return products
 
     def gram_rows(self, chosen: np.ndarray) -> np.ndarray:
@@ -79,13 +93,21 @@ class UnitAtoms:
         pursuit.gram_rows(chosen, *self.parts, products)
         return products
 
-    def build_gram(self) -> None:
-        """Compute and keep the Gram matrix, unless it is there already or too large."""
+    def gram_pays(self, n_lookups: float) -> bool:
+        """Whether so many rows are better read from a whole Gram matrix than computed singly."""
         n_atoms = self.shape[0]
-        allowed = max(GRAM_BYTES, 4 * self.dense.nbytes)
-        if self.gram is not None or n_atoms**2 * self.dtype.itemsize > allowed:
-            return
-        gram = np.empty((n_atoms, n_atoms), self.dtype)
+        n_bytes = n_atoms**2 * self.dtype.itemsize
+        if n_bytes > max(GRAM_BYTES, 4 * self.dense.nbytes):
+            return False
+        if not self.is_sparse:
+            return n_lookups > n_atoms / 16
+        # Atoms that seldom overlap give a row faster than main memory does.
+        products_per_row = np.square(np.diff(self.parts[2][0]), dtype=float).sum() / n_atoms
+        return n_lookups > n_atoms and (n_bytes <= _CACHE_BYTES or products_per_row > n_atoms / 2)
+
+    def build_gram(self) -> None:
+        n_atoms = self.shape[0]
+        gram = aligned_empty((n_atoms, n_atoms), self.dtype)
 
         def fill_sparse(rows: slice) -> None:
             pursuit.gram_rows(np.arange(rows.start, rows.stop), *self.parts, gram[rows])

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from scipy import sparse
 
 from graphdl.coding import pursuit
-from graphdl.coding.arrays import as_real, check_sparsity, working_dtype
+from graphdl.coding.arrays import aligned_empty, as_real, check_sparsity, working_dtype
 from graphdl.coding.atoms import UnitAtoms
 from graphdl.errors import InputError
 from graphdl.threads import map_blocks
@@ -107,16 +107,15 @@ class Coder:
         return np.concatenate(self._map(block_errors, signals, limit))
 
     def _map(self, work: Callable[[slice], Any], signals: Any, limit: int) -> list:
-        n_atoms, n_nodes = self.atoms.shape
+        n_nodes = self.atoms.shape[1]
         if signals.ndim != 2 or signals.shape[1] != n_nodes:
             raise InputError(
                 f"signals of shape {signals.shape} do not match atoms of length {n_nodes}"
             )
-        # A dense Gram matrix costs far less per row than rows computed one at a time.
-        break_even = n_atoms if self.atoms.is_sparse else n_atoms // 16
-        if self.reused or signals.shape[0] * (limit - 1) > break_even:
+        n_lookups = np.inf if self.reused else signals.shape[0] * (limit - 1)
+        if self.atoms.gram is None and self.atoms.gram_pays(n_lookups):
             self.atoms.build_gram()
-        return map_blocks(work, signals.shape[0], self.atoms.block_size)
+        return map_blocks(work, signals.shape[0], self.atoms.block_size(signals.shape[0]))
 
     def _correlate(self, signals: Any, rows: slice) -> tuple[np.ndarray, np.ndarray]:
         block = signals[rows] if isinstance(signals, np.ndarray) else signals[rows].toarray()
@@ -138,7 +137,9 @@ class Coder:
     ) -> tuple[CodeBlock, np.ndarray]:
         atoms = self.atoms
         gram = atoms.gram
-        current = np.empty(atoms.shape[0], atoms.dtype)
+        rows_needed = capacity if gram is None else 0
+        room = aligned_empty((1 + rows_needed, atoms.shape[0]), atoms.dtype)
+        current = room[0]
         scratch = (
             current,
             current.view(f"u{current.itemsize}"),
@@ -151,7 +152,7 @@ class Coder:
             block,
             correlations,
             targets,
-            np.empty((capacity, len(current)), atoms.dtype) if gram is None else gram,
+            room[1:] if gram is None else gram,
             gram is not None,
             atoms.parts,
             scratch,

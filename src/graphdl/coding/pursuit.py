@@ -8,35 +8,13 @@ systems in float64.
 import numpy as np
 from numpy import ndarray
 
+from graphdl.coding.arrays import Compressed
 from graphdl.compiled import kernel
-
-Compressed = tuple[ndarray, ndarray, ndarray]
 
 # Sums may be reordered, which lets them vectorise. Reference counting is off, since threads
 # would contend for the counts of shared arrays; so these kernels allocate nothing.
 _hot = kernel(fastmath={"reassoc", "contract"}, _nrt=False)
-
-
-@_hot
-def correlate_sparse(signals: ndarray, atoms: Compressed, out: ndarray) -> None:
-    """`out = signals @ atoms.T`, four signals at a time so that they share the index reads."""
-    indptr, indices, data = atoms
-    last = len(signals) - 1
-    zero = out.dtype.type(0)
-    for a in range(0, len(signals), 4):
-        b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
-        row_a, row_b, row_c, row_d = signals[a], signals[b], signals[c], signals[d]
-        for atom in range(out.shape[1]):
-            sum_a = sum_b = sum_c = sum_d = zero
-            entry, end = np.uint64(indptr[atom]), np.uint64(indptr[atom + 1])
-            while entry < end:
-                index, value = indices[entry], data[entry]
-                sum_a += value * row_a[index]
-                sum_b += value * row_b[index]
-                sum_c += value * row_c[index]
-                sum_d += value * row_d[index]
-                entry += np.uint64(1)
-            out[a, atom], out[b, atom], out[c, atom], out[d, atom] = sum_a, sum_b, sum_c, sum_d
+_STRETCH = 1024
 
 
 @_hot
@@ -99,22 +77,29 @@ def _largest_magnitude(bits: ndarray) -> int:
 def _subtract_rows(
     initial: ndarray, gram: ndarray, rows: ndarray, code: ndarray, size: int, out: ndarray
 ) -> None:
-    """`out = initial - code[:size] @ gram[rows[:size]]`, four rows to a pass."""
+    """`out = initial - code[:size] @ gram[rows[:size]]`, four rows to a pass.
+
+    It works in stretches that stay in the first cache. Their order turns round at each step,
+    so that rows too long for the second cache are met again where they were left.
+    """
     real, last = out.dtype.type, size - 1
-    for first in range(0, size, 4):
-        a, b = gram[rows[first]], gram[rows[min(first + 1, last)]]
-        c, d = gram[rows[min(first + 2, last)]], gram[rows[min(first + 3, last)]]
-        weight_a = real(code[first])
-        weight_b = real(code[first + 1] if first + 1 < size else 0.0)
-        weight_c = real(code[first + 2] if first + 2 < size else 0.0)
-        weight_d = real(code[first + 3] if first + 3 < size else 0.0)
-        if first == 0:
-            for k in range(len(out)):
-                share = weight_a * a[k] + weight_b * b[k] + weight_c * c[k] + weight_d * d[k]
-                out[k] = initial[k] - share
-        else:
-            for k in range(len(out)):
-                out[k] -= weight_a * a[k] + weight_b * b[k] + weight_c * c[k] + weight_d * d[k]
+    n_stretches = -(-len(out) // _STRETCH)
+    for stretch in range(n_stretches):
+        at = _STRETCH * (stretch if size % 2 else n_stretches - 1 - stretch)
+        start, part = initial[at:], out[at : at + _STRETCH]
+        for first in range(0, size, 4):
+            a, b = gram[rows[first], at:], gram[rows[min(first + 1, last)], at:]
+            c, d = gram[rows[min(first + 2, last)], at:], gram[rows[min(first + 3, last)], at:]
+            of_a = real(code[first])
+            of_b = real(code[first + 1] if first + 1 < size else 0.0)
+            of_c = real(code[first + 2] if first + 2 < size else 0.0)
+            of_d = real(code[first + 3] if first + 3 < size else 0.0)
+            if first == 0:
+                for k in range(len(part)):
+                    part[k] = start[k] - of_a * a[k] - of_b * b[k] - of_c * c[k] - of_d * d[k]
+            else:
+                for k in range(len(part)):
+                    part[k] = part[k] - of_a * a[k] - of_b * b[k] - of_c * c[k] - of_d * d[k]
 
 
 @kernel(fastmath={"contract"}, _nrt=False)

@@ -9,6 +9,7 @@ from scipy import sparse
 from graphdl.coding.arrays import check_weight
 from graphdl.dictionaries.laplacian_learning import learn_laplacian as laplacian_for
 from graphdl.dictionaries.loop import Learner
+from graphdl.dictionaries.network import tree_basis
 from graphdl.dictionaries.regularised import RegularisedDictionary
 from graphdl.errors import InputError
 from graphdl.graphs.basis import RotationBasis
@@ -33,7 +34,7 @@ class DGRDL(RegularisedDictionary):
     mu : the weight of |L|² when L is learned, in the units of `alpha`; more gives more edges
     n_neighbors : the number of neighbours of a training signal
 
-    The other parameters are those of `SDL`, whose basis serves here only for the start.
+    The other parameters are those of `KSVD`. Without `basis`, `init="basis"` builds the Haar basis.
     `laplacian_` is the last L, if it is learned.
     """
 
@@ -78,6 +79,11 @@ class DGRDL(RegularisedDictionary):
         super()._check_size(n_signals, n_nodes)
         if self.learn_laplacian and 0 in (self.alpha, check_weight(self.mu, "mu")):
             raise InputError("learn_laplacian needs alpha and mu above 0")
+
+    def _make_basis(self, signals: np.ndarray) -> RotationBasis | None:
+        if self.basis is None and not (isinstance(self.init, str) and self.init == "basis"):
+            return None
+        return tree_basis(signals, self.basis, self.graph, self.laplacian)
 
     def _learn(self, signals: np.ndarray, gaps: np.ndarray | None) -> None:
         super()._learn(signals, gaps)

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from graphdl.coding.arrays import check_count
 from graphdl.dictionaries.loop import Learner
+from graphdl.dictionaries.network import tree_basis
 from graphdl.dictionaries.regularised import RegularisedDictionary
 from graphdl.graphs.basis import RotationBasis
 
@@ -55,6 +56,9 @@ class GEMS(RegularisedDictionary):
         self.max_iter = max_iter
         self.random_state = random_state
         self.verbose = verbose
+
+    def _make_basis(self, signals: np.ndarray) -> RotationBasis:
+        return tree_basis(signals, self.basis, self.graph, self.laplacian)
 
     def _atom_sparsity(self, n_nodes: int) -> int:
         return min(check_count(self.atom_sparsity, "atom_sparsity"), n_nodes)

@@ -62,7 +62,7 @@ def _rare_or_crowded(
         for row in np.flatnonzero(close.any(axis=1)):
             condemned[rows[row]] = close[row, rows[row] :].any() or close[row, new].any()
 
-    map_blocks(mark_crowded, len(candidates), atoms.block_size)
+    map_blocks(mark_crowded, len(candidates), atoms.block_size(len(candidates)))
 
     batch = min(_DONORS_AT_ONCE, rows_within(2**25, len(table), signals.dtype))
     weak: list[int] = []

@@ -53,9 +53,12 @@ class Learner:
         self.residual = np.empty_like(self.signals)
         self.energies = squared_norms(self.signals)
         self.n_observed = self.signals.size - (0 if self.gaps is None else self.gaps.sum())
+        self._final: tuple[float, int, int] | None = None
 
     def step(self) -> tuple[float, int, int]:
         """Make one pass. Return the RMSE, and how many atoms were unused and were replaced."""
+        if self._final is not None:
+            return self._final
         atoms = self.table.matrix()
         codes = Coder(atoms, self.signals.dtype).code(self.signals, self.n_nonzero_coefs)
         if self.penalties.recode is not None:
@@ -64,7 +67,12 @@ class Learner:
         errors = np.concatenate(self._by_blocks(self._settle))
         donors = rank_donors(self.energies, errors, self.signals.dtype)
         replaced = replace_atoms(self.table, uses, self.signals, donors, self.housekeeping)
-        return np.sqrt(errors.sum() / self.n_observed), np.count_nonzero(uses == 0), len(replaced)
+        rmse = float(np.sqrt(errors.sum() / self.n_observed))
+        record = rmse, int(np.count_nonzero(uses == 0)), len(replaced)
+        # Once every signal is represented exactly, further passes would change nothing.
+        if errors.sum() <= (16 * np.finfo(self.signals.dtype).eps) ** 2 * self.energies.sum():
+            self._final = record
+        return record
 
     def change_frame(self, frame: Frame) -> None:
         """Express the signals and the dense atoms in another basis."""

@@ -3,7 +3,6 @@
 from functools import partial
 from typing import Any
 
-import numpy as np
 from scipy import sparse
 
 from graphdl.coding.arrays import check_count, check_weight
@@ -11,7 +10,7 @@ from graphdl.coding.regularised import regularise_codes
 from graphdl.dictionaries.base import check_dense_size
 from graphdl.dictionaries.learned import LearnedDictionary
 from graphdl.dictionaries.loop import Learner
-from graphdl.dictionaries.network import check_spectral_size, node_laplacian, tree_basis
+from graphdl.dictionaries.network import check_spectral_size, node_laplacian
 from graphdl.graphs.basis import RotationBasis
 from graphdl.graphs.laplacians import laplacian as laplacian_of
 from graphdl.graphs.weights import knn_graph
@@ -39,9 +38,6 @@ class RegularisedDictionary(LearnedDictionary):
         check_count(self.n_neighbors, "n_neighbors")
         if check_weight(self.beta, "beta"):
             check_dense_size(n_signals, self._atom_count(n_nodes), name, "set beta=0")
-
-    def _make_basis(self, signals: np.ndarray) -> RotationBasis:
-        return tree_basis(signals, self.basis, self.graph, self.laplacian)
 
     def _before_pass(self, learner: Learner, index: int) -> None:
         if index > 0:

@@ -7,9 +7,8 @@ A sparse matrix is `(indptr, indices, data)`.
 import numpy as np
 from numpy import ndarray
 
+from graphdl.coding.arrays import Compressed
 from graphdl.compiled import kernel
-
-Compressed = tuple[ndarray, ndarray, ndarray]
 
 # As in the coder: sums may be reordered, and nothing is allocated or reference-counted.
 _hot = kernel(fastmath={"reassoc", "contract"}, _nrt=False)

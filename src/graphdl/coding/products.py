@@ -1,0 +1,71 @@
+"""The product of signals with sparse atoms."""
+
+import numpy as np
+from numpy import ndarray
+
+from graphdl.coding.arrays import Compressed, aligned_empty
+from graphdl.compiled import kernel
+
+# With fewer signals than this, the vector units cannot repay the transposition.
+_FEW_SIGNALS = 16
+_TILE_BYTES = 512
+# Transpositions move this many values, a cache line or two, at a time.
+_STRIP = 16
+
+
+def correlate_sparse(signals: ndarray, atoms: Compressed, out: ndarray) -> None:
+    """`out = signals @ atoms.T`. SciPy's product would spend most of its time on its output."""
+    if len(signals) < _FEW_SIGNALS:
+        _one_by_one(signals, atoms, out)
+        return
+    width = _TILE_BYTES // signals.itemsize
+    scratch = aligned_empty((signals.shape[1] + _STRIP, width), signals.dtype)
+    _by_tiles(signals, atoms, scratch[_STRIP:], scratch[:_STRIP], out)
+
+
+@kernel(fastmath={"contract"}, _nrt=False)
+def _one_by_one(signals: ndarray, atoms: Compressed, out: ndarray) -> None:
+    indptr, indices, data = atoms
+    for i in range(len(signals)):
+        signal = signals[i]
+        for atom in range(out.shape[1]):
+            total = out.dtype.type(0)
+            for entry in range(np.uint64(indptr[atom]), np.uint64(indptr[atom + 1])):
+                total += data[entry] * signal[indices[entry]]
+            out[i, atom] = total
+
+
+@kernel(fastmath={"contract"}, _nrt=False)
+def _by_tiles(
+    signals: ndarray, atoms: Compressed, tile: ndarray, sums: ndarray, out: ndarray
+) -> None:
+    """Transpose a tile of signals, so that each non-zero multiplies a whole vector of them."""
+    indptr, indices, data = atoms
+    zero = out.dtype.type(0)
+    for start in range(0, len(signals), tile.shape[1]):
+        width = min(tile.shape[1], len(signals) - start)
+        for first in range(0, len(tile), _STRIP):
+            strip = tile[first : first + _STRIP]
+            for i in range(width):
+                signal = signals[start + i, first:]
+                for node in range(len(strip)):
+                    strip[node, i] = signal[node]
+        for first in range(0, out.shape[1], _STRIP):
+            count = min(_STRIP, out.shape[1] - first)
+            for place in range(count):
+                total = sums[place]
+                for i in range(len(total)):
+                    total[i] = zero
+                last = np.int64(indptr[first + place + 1]) - 1
+                for at in range(np.int64(indptr[first + place]), last + 1, 4):
+                    a, b = tile[indices[at]], tile[indices[min(at + 1, last)]]
+                    c, d = tile[indices[min(at + 2, last)]], tile[indices[min(at + 3, last)]]
+                    in_a, in_b = data[at], data[at + 1] if at + 1 <= last else zero
+                    in_c = data[at + 2] if at + 2 <= last else zero
+                    in_d = data[at + 3] if at + 3 <= last else zero
+                    for i in range(len(total)):
+                        total[i] = total[i] + in_a * a[i] + in_b * b[i] + in_c * c[i] + in_d * d[i]
+            for i in range(width):
+                products = out[start + i, first:]
+                for place in range(count):
+                    products[place] = sums[place, i]
