@@ -22,6 +22,7 @@ from graphdl.regression.whitening import Whitening
 _SPECTRAL_ROWS_PER_COLUMN = 30
 _LARGEST_SPECTRAL_FIT = 5000
 _LARGEST_PREPARED_BASIS = 2500
+_MOST_SPARE_ATOMS = 100
 
 
 class GDLR(Regressor):
@@ -164,6 +165,11 @@ class GDLR(Regressor):
         """D₁ and w₀ from uniform codes, which lie in no Krylov space and so are used in full."""
         n_rows, n_columns = samples.shape
         shape = (self.n_components or n_columns - 1, n_rows)
+        if shape[0] > n_columns + _MOST_SPARE_ATOMS:
+            raise InputError(
+                f"GDLR: n_components={shape[0]} is over {_MOST_SPARE_ATOMS} more than "
+                f"the {n_columns} atoms that can span X and y"
+            )
         codes = check_random_state(self.random_state).uniform(size=shape)
         return np.linalg.lstsq(codes.T, samples)[0]
 

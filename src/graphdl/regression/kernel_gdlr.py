@@ -21,7 +21,7 @@ _MOST_GRAPH_ROWS = 20_000
 _DEFAULT_LANDMARKS = (1000, 4000)
 _DEFAULT_WORK = 2e11
 """Rows times landmarks squared."""
-_ALPHAS = (1.0, 10.0, 100.0, 1e4)
+_ALPHAS = (1.0, 1e2, 1e4, 1e6)
 
 
 class KernelGDLR(Regressor):
@@ -33,10 +33,11 @@ class KernelGDLR(Regressor):
 
     Parameters
     ----------
-    n_components, alpha, beta
-        The number of atoms, at most one more than the features, and the weights of the regression
-        term and of the graph term. Those left as None are chosen by leave-one-out error.
-        `beta=0.0` builds no graph.
+    n_components
+        The number of atoms. The most, and the default, is one more than the features.
+    alpha, beta
+        The weights of the regression term and of the graph term. Those left as None are chosen
+        by leave-one-out error. `beta=0.0` builds no graph.
     n_neighbors
         The neighbours of each row in the graph, by the learned kernel's distance.
     n_landmarks
@@ -107,7 +108,6 @@ class KernelGDLR(Regressor):
         self.encoder_ = features.on_landmarks(smoothing.coefficients @ analysis)
         self.components_, self.weights_ = model[:, :-1], model[:, -1]
         self.learned_parameters_ = {
-            "n_components": len(model),
             "alpha": float(alpha),
             "beta": float(smoothing.beta),
             "noise": noise,
@@ -167,22 +167,20 @@ class KernelGDLR(Regressor):
         With [D; √α w] orthonormal, the optimum is the leading eigenvectors of what is explained.
         """
         n_columns = len(smoothing.explained)
-        sizes = (
-            [min(self.n_components, n_columns)] if self.n_components else range(n_columns, 0, -1)
-        )
-        candidates = []
-        for alpha in [self.alpha] if self.alpha else _ALPHAS:
+
+        def dictionary(alpha: float) -> tuple[float, np.ndarray, np.ndarray]:
             scale = np.append(np.ones(n_columns - 1), np.sqrt(alpha))
-            axes = np.linalg.eigh(smoothing.explained * np.outer(scale, scale))[1][:, ::-1]
-            analysis, model = scale[:, None] * axes, axes.T / scale
-            estimates = np.cumsum(smoothing.left_out @ analysis * model[:, -1], axis=1)
-            candidates += [
-                (smoother.error(estimates[:, size - 1]), alpha, analysis[:, :size], model[:size])
-                for size in sizes
-            ]
-        # Among fits that differ only by rounding, take the first.
-        least = min(candidate[0] for candidate in candidates)
-        return next(candidate[1:] for candidate in candidates if candidate[0] <= least * 1.000001)
+            axes = np.linalg.eigh(smoothing.explained * np.outer(scale, scale))[1]
+            axes = axes[:, ::-1][:, : self.n_components]
+            return alpha, scale[:, None] * axes, axes.T / scale
+
+        # A complete dictionary loses nothing, so α does not change its predictions.
+        if self.alpha is not None or (self.n_components or n_columns) >= n_columns:
+            return dictionary(self.alpha or 1.0)
+        return min(
+            map(dictionary, _ALPHAS),
+            key=lambda fit: smoother.error(smoothing.left_out @ fit[1] @ fit[2][:, -1]),
+        )
 
 
 def _distinct_rows(

@@ -13,6 +13,8 @@ import numpy as np
 from scipy import linalg, sparse
 from sklearn.exceptions import ConvergenceWarning
 
+from graphdl.errors import InputError
+from graphdl.graphs.validation import SYMMETRY_TOLERANCE
 from graphdl.regression.alternation import Solution
 
 # The quadrature's error is of the order of the residual's square.
@@ -69,7 +71,7 @@ def solve_in_krylov_space(
 def _quadratures(laplacian: sparse.csr_array, block: np.ndarray) -> Iterator[Quadrature]:
     """Block Lanczos from an orthonormal block, reporting at depths that grow by a third."""
     width = block.shape[1]
-    negligible = _DEFLATION_TOLERANCE * laplacian.diagonal().max()
+    scale = max(laplacian.data.max(initial=0), -laplacian.data.min(initial=0))
     # Dense products are several times faster per entry.
     operator = laplacian.toarray() if laplacian.nnz > len(block) ** 2 / 4 else laplacian
     previous = block[:, :0]
@@ -77,16 +79,22 @@ def _quadratures(laplacian: sparse.csr_array, block: np.ndarray) -> Iterator[Qua
     next_report = _FIRST_DEPTH
     for depth in count(1):
         image = operator @ block
-        diagonals.append(block.T @ image)
+        diagonals.append(_symmetric(block.T @ image, scale))
         for basis in (block, previous, block, previous):
             image -= basis @ (basis.T @ image)
         vectors, norms, mixing = np.linalg.svd(image, full_matrices=False)
-        rank = np.count_nonzero(norms > negligible)
+        rank = np.count_nonzero(norms > _DEFLATION_TOLERANCE * scale)
         couplings.append(norms[:rank, None] * mixing[:rank])
         previous, block = block, vectors[:, :rank]
         if rank == 0 or depth == next_report:
             next_report += depth // 3 + 1
             yield _diagonalise(diagonals, couplings, width)
+
+
+def _symmetric(projection: np.ndarray, scale: float) -> np.ndarray:
+    if not np.abs(projection - projection.T).max() <= SYMMETRY_TOLERANCE * scale < np.inf:
+        raise InputError("a Laplacian must be finite and symmetric")
+    return projection
 
 
 def _diagonalise(
@@ -95,5 +103,7 @@ def _diagonalise(
     projected = linalg.block_diag(*diagonals)
     projected[width:, : -len(diagonals[-1])] += linalg.block_diag(np.empty((0, 0)), *couplings[:-1])
     frequencies, vectors = np.linalg.eigh(projected, UPLO="L")
+    if frequencies[0] < -100 * SYMMETRY_TOLERANCE * max(frequencies[-1], 1):
+        raise InputError(f"this is no Laplacian: it has an eigenvalue below {frequencies[0]:g}")
     leak = couplings[-1] @ vectors[-len(diagonals[-1]) :]
     return Quadrature(np.maximum(frequencies, 0), vectors[:width], leak)

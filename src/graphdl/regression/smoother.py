@@ -13,7 +13,7 @@ from graphdl.graphs.weights import knn_graph
 _BLOCK_ROWS = 2000
 _SMALLEST_RIDGE = 1e-14
 # Shares of the noise's energy that the graph term may cost, when β is learned.
-_GRAPH_SHARES = (0.003, 0.03, 0.3, 3.0)
+_GRAPH_SHARES = (0.003, 0.03, 0.3, 3.0, 30.0)
 
 
 class Smoothing(NamedTuple):
