@@ -11,12 +11,14 @@ from graphdl.compiled import kernel
 from graphdl.graphs.basis import RotationBasis
 from graphdl.graphs.standardise import unit_deviations
 from graphdl.graphs.validation import as_weights
+from graphdl.graphs.weights import signal_graph
 
 # Each node offers this many of its edges, the heaviest, so a dense graph costs O(N) too.
 MAX_EDGES_PER_NODE = 64
 # A group with more neighbours than this has them all measured again only after growing by
 # an eighth. Measuring after each merge would make a hub cost O(N²).
 MAX_EAGER_NEIGHBORS = 256
+MAX_SHORTCUT_NODES = 5_000
 
 
 def adaptive_basis(graph: Any, signals: ArrayLike) -> RotationBasis:
@@ -41,6 +43,19 @@ def adaptive_basis(graph: Any, signals: ArrayLike) -> RotationBasis:
         angles,
     )
     return RotationBasis(n_nodes, kept, retired, angles)
+
+
+def with_shortcuts(graph: Any, signals: np.ndarray) -> sparse.csr_array:
+    """Add to a graph, which may be None, heavy edges between strongly correlated nodes.
+
+    Finding them takes O(N²) time, so a large graph is left as it is.
+    """
+    if graph is None:
+        return signal_graph(signals)
+    weights = as_weights(graph, signals.shape[1])
+    if signals.shape[1] > MAX_SHORTCUT_NODES:
+        return weights
+    return weights + signal_graph(signals).sign() * (weights.max() or 1)
 
 
 def _heaviest_edges(weights: sparse.csr_array) -> sparse.csr_array:

@@ -33,11 +33,19 @@ class RotationBasis:
 
     def transform(self, signals: Any) -> np.ndarray:
         """Return the coefficients Φ'y of each row, in O(N)."""
-        return self._apply(_analyse, signals)
+        return self._apply(_analyse, self._matrices, signals)
 
     def inverse_transform(self, coefficients: Any) -> np.ndarray:
         """Return the signal Φc of each row, in O(N)."""
-        return self._apply(_synthesise, coefficients)
+        return self._apply(_synthesise, self._matrices, coefficients)
+
+    def vector_means(self, node_values: Any) -> np.ndarray:
+        """Average each row under each vector's squared entries: the diagonal of Φ' diag(v) Φ."""
+        return self._apply(_analyse, self._matrices**2, node_values)
+
+    def node_means(self, vector_values: Any) -> np.ndarray:
+        """The transpose of `vector_means`: the diagonal of Φ diag(v) Φ'."""
+        return self._apply(_synthesise, self._matrices**2, vector_values)
 
     def partition(self, depth: int) -> np.ndarray:
         """Label each node by its group after `depth` levels of splits."""
@@ -54,25 +62,28 @@ class RotationBasis:
         return labels
 
     @cached_property
-    def _rotations(self) -> tuple[Any, ...]:
-        """The kernels' arguments, checked because they index without bounds."""
-        kept, retired = (np.array(nodes, dtype=np.int64) for nodes in (self.kept, self.retired))
-        angles = np.asarray(self.angles, dtype=np.float64)
-        nodes = np.append(kept, retired)
-        if {kept.shape, retired.shape, angles.shape} != {(self.n_nodes - 1,)} or not np.all(
-            (nodes >= 0) & (nodes < self.n_nodes)
-        ):
-            raise InputError(f"the basis does not describe a tree over {self.n_nodes} nodes")
-        root = int(kept[0]) if len(kept) else 0
-        return root, kept, retired, np.cos(angles), np.sin(angles)
+    def _matrices(self) -> np.ndarray:
+        """Each split's symmetric 2 x 2 matrix, as its upper, off-diagonal and lower entry."""
+        cosines, sines = np.cos(self.angles, dtype=float), np.sin(self.angles, dtype=float)
+        return np.column_stack([cosines, sines, -cosines])
 
-    def _apply(self, rotate: Any, values: Any) -> np.ndarray:
+    @cached_property
+    def _pairs(self) -> np.ndarray:
+        """Each split's two groups. A saved file may be damaged, and kernels check no bounds."""
+        nodes = np.append(self.kept, self.retired).astype(np.int64)
+        shapes = {np.shape(part) for part in (self.kept, self.retired, self.angles)}
+        if shapes != {(self.n_nodes - 1,)} or np.any((nodes < 0) | (nodes >= self.n_nodes)):
+            raise InputError(f"the basis does not describe a tree over {self.n_nodes} nodes")
+        return nodes.reshape(2, -1).T.astype(np.uint32, order="C")
+
+    def _apply(self, rotate: Any, matrices: np.ndarray, values: Any) -> np.ndarray:
         values = as_signals(values, self.n_nodes)
         # Always read-only, so that writable input does not compile a second signature.
         rows = np.ascontiguousarray(values).reshape(-1, self.n_nodes)
         rows.flags.writeable = False
         result = np.empty(rows.shape, rows.dtype)
-        rotate(rows, *self._rotations, np.empty(self.n_nodes), result)
+        root = int(self._pairs[0, 0]) if len(self._pairs) else 0
+        rotate(rows, root, self._pairs, matrices, np.empty(self.n_nodes), result)
         return result.reshape(values.shape)
 
 
@@ -80,20 +91,18 @@ class RotationBasis:
 def _analyse(
     signals: np.ndarray,
     root: int,
-    kept: np.ndarray,
-    retired: np.ndarray,
-    cosines: np.ndarray,
-    sines: np.ndarray,
+    pairs: np.ndarray,
+    matrices: np.ndarray,
     values: np.ndarray,
     coefficients: np.ndarray,
 ) -> None:
     for row in range(len(signals)):
         for node in range(len(values)):
             values[node] = signals[row, node]
-        for split in range(len(kept) - 1, -1, -1):
-            first, second = values[kept[split]], values[retired[split]]
-            values[kept[split]] = cosines[split] * first + sines[split] * second
-            coefficients[row, split + 1] = sines[split] * first - cosines[split] * second
+        for split in range(len(pairs) - 1, -1, -1):
+            first, second = values[pairs[split, 0]], values[pairs[split, 1]]
+            values[pairs[split, 0]] = matrices[split, 0] * first + matrices[split, 1] * second
+            coefficients[row, split + 1] = matrices[split, 1] * first + matrices[split, 2] * second
         coefficients[row, 0] = values[root]
 
 
@@ -101,18 +110,16 @@ def _analyse(
 def _synthesise(
     coefficients: np.ndarray,
     root: int,
-    kept: np.ndarray,
-    retired: np.ndarray,
-    cosines: np.ndarray,
-    sines: np.ndarray,
+    pairs: np.ndarray,
+    matrices: np.ndarray,
     values: np.ndarray,
     signals: np.ndarray,
 ) -> None:
     for row in range(len(coefficients)):
         values[root] = coefficients[row, 0]
-        for split in range(len(kept)):
-            union, detail = values[kept[split]], coefficients[row, split + 1]
-            values[kept[split]] = cosines[split] * union + sines[split] * detail
-            values[retired[split]] = sines[split] * union - cosines[split] * detail
+        for split in range(len(pairs)):
+            union, detail = values[pairs[split, 0]], coefficients[row, split + 1]
+            values[pairs[split, 0]] = matrices[split, 0] * union + matrices[split, 1] * detail
+            values[pairs[split, 1]] = matrices[split, 1] * union + matrices[split, 2] * detail
         for node in range(len(values)):
             signals[row, node] = values[node]

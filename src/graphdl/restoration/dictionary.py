@@ -1,39 +1,75 @@
-"""Denoising and gap filling with any dictionary."""
+"""Denoising and gap filling with any dictionary.
 
+If the entries of a code are independent, with variances γ, the signals have the covariance
+D' diag(γ) D plus that of what the codes miss. This serves as a Gaussian prior.
+"""
+
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from scipy import sparse
+
+from graphdl.restoration.base import Denoising
+from graphdl.restoration.gaussian import Covariance, column_energies
+from graphdl.restoration.prior import Prior, Settings
+from graphdl.restoration.restorer import Restorer
+from graphdl.restoration.rows import evenly_spaced
+from graphdl.restoration.tuning import MAX_TRAINING_VALUES, rank_limit, shrinkage_rule
+
+MAX_CODED_ROWS = 1024
+MAX_RANK = 256
 
 
-class DictionaryRestoration:
-    """Adds `denoise`, `estimate_noise` and `fill` to a class with `approximate`."""
+@dataclass(eq=False)
+class Usage:
+    """The atoms that training signals use most, and the variances of codes and residuals."""
 
-    approximate: Any
+    atoms: np.ndarray
+    code_variances: np.ndarray
+    residual_variances: np.ndarray
+
+
+class DictionaryRestoration(Denoising):
+    """Gives `Dictionary` its `denoise`, `estimate_noise` and `fill`."""
+
+    atoms_: Any
+    mean_: np.ndarray
+    offset_: np.ndarray
+    n_nonzero_coefs_: int
+    _cache: dict[Any, Any]
+    _coder: Any
+    _on_nodes: Any
 
     def _fit_restoration(self, X: np.ndarray) -> None:
-        """Learn what restoration needs from the training rows, once coding works."""
-        self.node_means_ = np.nan_to_num(np.nanmean(X[:: max(1, len(X) // 500)], axis=0))
+        """Keep a few vectors of statistics. The prior is built from them on first use."""
+        rows = evenly_spaced(X, min(MAX_CODED_ROWS * X.shape[1], MAX_TRAINING_VALUES // 4))
+        np.copyto(rows, self.mean_, where=np.isnan(rows))
+        self.usage_ = self._usage(rows, self._training_codes(rows))
+        self.variances_ = rows.var(axis=0)
+        self.shrinkage_ = shrinkage_rule(rows)
 
-    def estimate_noise(self, noisy: ArrayLike) -> float:
-        """Return the standard deviation of what the dictionary does not explain."""
-        filled = self.fill(noisy)
-        return float(np.std(filled - self.approximate(filled)))
+    def _restorer(self) -> Restorer:
+        if "restorer" not in self._cache:
+            rank = rank_limit(len(self.mean_), MAX_RANK)
+            implied = self._implied_covariance(self.usage_, rank)
+            prior = Prior(self.mean_.astype(float), self.variances_, rank, dictionary=implied)
+            settings = Settings(blend=0.0, shrinkage=self.shrinkage_)
+            self._cache["restorer"] = Restorer(prior, settings, settings, settings)
+        return self._cache["restorer"]
 
-    def denoise(self, noisy: ArrayLike, noise_sd: float | None = None) -> np.ndarray:
-        """Shrink each signal towards its sparse approximation."""
-        if noise_sd is None:
-            noise_sd = self.estimate_noise(noisy)
-        filled = self.fill(noisy)
-        residual = filled - self.approximate(filled)
-        power = np.maximum(np.mean(residual**2, axis=1, keepdims=True), noise_sd**2)
-        return np.asarray(noisy) - residual * noise_sd**2 / np.where(power > 0, power, 1)
+    def _training_codes(self, rows: np.ndarray) -> sparse.csr_array:
+        rows = rows.astype(self.mean_.dtype, copy=False)
+        return self._coder(rows).code(rows, self.n_nonzero_coefs_).astype(float)
 
-    def fill(self, X: ArrayLike, times: ArrayLike | None = None) -> np.ndarray:
-        """Replace NaN by the sparse approximation."""
-        X = np.asarray(X)
-        gaps = np.isnan(X)
-        filled = np.where(gaps, self.node_means_, X)
-        for _ in range(10 * gaps.any()):
-            filled = np.where(gaps, self.approximate(filled), X)
-        return filled
+    def _usage(self, rows: np.ndarray, codes: sparse.csr_array) -> Usage:
+        variances = np.maximum(codes.power(2).mean(axis=0) - codes.mean(axis=0) ** 2, 0)
+        count = min(np.count_nonzero(variances), max(1, MAX_TRAINING_VALUES // rows.shape[1]))
+        atoms = np.argsort(-variances, kind="stable")[:count]
+        residuals = rows - self._on_nodes(codes[:, atoms] @ self.atoms_[atoms])
+        residuals -= residuals.mean(axis=0)
+        return Usage(atoms, variances[atoms], column_energies(residuals) / len(rows))
+
+    def _implied_covariance(self, usage: Usage, rank: int) -> Covariance:
+        factors = np.sqrt(usage.code_variances)[:, None] * self._on_nodes(self.atoms_[usage.atoms])
+        return Covariance(factors, usage.residual_variances).truncated(rank)

@@ -1,0 +1,36 @@
+"""The best linear restoration, given the training covariance."""
+
+import numpy as np
+
+from graphdl.restoration.base import Denoising, RestorationEstimator
+from graphdl.restoration.prior import Prior, Settings
+from graphdl.restoration.restorer import Restorer
+from graphdl.restoration.tuning import SHRINKAGE, Folds, completed, rank_limit, shrinkage_rule
+
+MAX_RANK = 1024
+
+
+class Wiener(Denoising, RestorationEstimator):
+    """Wiener filtering and the Gaussian conditional mean, on a shrunk training covariance.
+
+    The weight and the shape of the diagonal that the covariance is shrunk to are chosen on
+    held-out blocks of the training rows, apart for low noise, high noise and gaps.
+
+    >>> signals = np.random.default_rng(0).normal(size=(200, 1)) * [1, 2, 3]
+    >>> Wiener().fit(signals).fill([[1, np.nan, 3]]).round(1)
+    array([[1., 2., 3.]])
+    """
+
+    def __init__(self) -> None:
+        pass
+
+    def _learn(self, signals: np.ndarray, times: np.ndarray) -> None:
+        rows, gaps = completed(signals)
+        rank = rank_limit(rows.shape[1], MAX_RANK)
+        folds = Folds(lambda kept: Prior.of(rows[kept], rank), rows, gaps)
+        start = Settings(shrinkage=shrinkage_rule(rows))
+        self.restorer_ = folds.restorer(Prior.of(rows, rank), SHRINKAGE, start)
+        self.learned_parameters_ = self.restorer_.summary(*SHRINKAGE)
+
+    def _restorer(self) -> Restorer:
+        return self.restorer_
