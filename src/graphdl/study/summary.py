@@ -40,3 +40,134 @@ approximation, level T) is a dictionary's size. Denoising in the setting `main` 
 with T atoms; `known_noise` and `estimated_noise` use `denoise`. Filling has the settings
 `scattered`, `regions` and `outages`. Other settings are named in the config.
 """
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from graphdl.archive import read_archive, write_archive
+from graphdl.atomic import atomic_path
+from graphdl.storage import save
+from graphdl.study.job import Inputs, Settings
+from graphdl.study.layout import layout
+from graphdl.study.methods import NOISY_INPUT
+from graphdl.study.ranking import ranking_text
+
+KEYS = ["method", "setting", "task", "level", "metric", "unit"]
+
+_RUN_KEYS = (
+    "parameters",
+    "cpu_seconds",
+    "history",
+    "search",
+    "validation",
+    "predictions",
+    "smoothness",
+    "atoms",
+    "per_signal",
+)
+
+
+def summarise(settings: Settings, inputs: Inputs) -> dict[str, Any]:
+    """Write the tables, the scores, the models and the summary, and return the receipt."""
+    results, name = Path(settings["results"]), settings["about"]["name"]
+    evaluated = {
+        (setting, method): inputs[f"scores {setting} {method}"]
+        for setting, method in settings["runs"]
+    }
+    scores = _score_rows(evaluated)
+    table = scores.groupby(KEYS, dropna=False, sort=False)["value"].agg(
+        mean="mean", sd="std", n="size"
+    )
+    table = table.reset_index()
+    validation = {
+        method: run["validation"]
+        for (setting, method), run in evaluated.items()
+        if setting == "main"
+    }
+    best = {
+        task: min(
+            (errors[task], method) for method, errors in validation.items() if task in errors
+        )[1]
+        for task in sorted({task for errors in validation.values() for task in errors})
+    }
+    dataset, splits = inputs["data"], inputs["split"]
+    summary = settings["about"] | {
+        "checksums": dataset.checksums,
+        "notes": dataset.notes,
+        "best": best,
+        "shape": list(dataset.problems[0].values.shape),
+        "n_train": len(splits.repeats[0].train),
+        "n_test": len(splits.repeats[0].test),
+        "overlapping": len(dataset.problems) == 1,
+        "table": _records(table),
+        "scores": _records(scores),
+        "runs": [_run(setting, method, run) for (setting, method), run in evaluated.items()],
+        "test_target": next(iter(evaluated.values())).get("test_target"),
+        "test_groups": splits.test_groups,
+        "layout": layout(inputs),
+    }
+    files = _publish_models(inputs, list(validation), best, results / "models" / name)
+    for folder, frame in (("tables", table), ("scores", scores)):
+        files.append(results / folder / f"{name}.csv")
+        with atomic_path(files[-1]) as temporary:
+            frame.to_csv(temporary, index=False, float_format="%.8g")
+    files.append(results / "summaries" / f"{name}.npz")
+    write_archive(summary, files[-1])
+    return {"files": files, "text": ranking_text(summary)}
+
+
+def _score_rows(evaluated: dict[tuple[str, str], Any]) -> pd.DataFrame:
+    rows = []
+    for (setting, method), run in evaluated.items():
+        for row in run["rows"]:
+            if row["setting"] and setting != "main":  # a side setting that shares main's jobs
+                continue
+            own = not row["of_input"]
+            rows.append(
+                row
+                | {
+                    "method": method if own else NOISY_INPUT,
+                    "setting": row["setting"] or setting,
+                    "parameters": json.dumps(
+                        run["parameters"][row["repeat"]] if own else {}, sort_keys=True
+                    ),
+                    "cpu_seconds": round(run["cpu_seconds"][row["repeat"]], 4) if own else 0.0,
+                }
+            )
+    frame = pd.DataFrame(rows)[[*KEYS, "repeat", "value", "parameters", "cpu_seconds"]]
+    frame = frame.drop_duplicates([*KEYS, "repeat"]).astype({"level": float})
+    order = ["setting", "task", "metric", "unit", "method", "level", "repeat"]
+    return frame.sort_values(
+        order, key=lambda column: column.replace("main", "") if column.name == "setting" else column
+    )
+
+
+def _records(frame: pd.DataFrame) -> list[dict[str, Any]]:
+    return frame.astype(object).where(frame.notna(), None).to_dict("records")
+
+
+def _run(setting: str, method: str, run: dict[str, Any]) -> dict[str, Any]:
+    described = {"method": method, "setting": setting} | {key: run.get(key) for key in _RUN_KEYS}
+    if None in described["smoothness"]:
+        described["smoothness"] = None
+    if described["history"] is not None:
+        described["history"] = np.asarray(described["history"])
+    return described
+
+
+def _publish_models(
+    inputs: Inputs, methods: list[str], best: dict[str, str], folder: Path
+) -> list[Path]:
+    """The model trained on all rows where there is one, and else the first repeat's."""
+    files = []
+    for method in methods:
+        trained = read_archive(inputs.paths[f"models {method}"])  # one at a time: they can be large
+        names = [method, *(f"best-{task}" for task, winner in best.items() if winner == method)]
+        for name in names:
+            files.append(folder / f"{name}.npz")
+            save(trained["final"] or trained["models"][0], files[-1])
+    return files

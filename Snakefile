@@ -1,0 +1,50 @@
+"""Reproduce GDLR and SDL: `snakemake --cores 8`.
+
+Cached files are results/cache/<stage>/<experiment>/<label>-<hash>.npz, where the hash covers
+the settings, the inputs and the code that make them. docs/workflow.md has the rest.
+"""
+
+import os
+import sys
+from pathlib import Path
+
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+ROOT = Path(workflow.basedir)
+if (ROOT / "src" / "graphdl").is_dir():  # a checkout runs its own code, whatever is installed
+    sys.path.insert(0, str(ROOT / "src"))
+    os.environ["PYTHONPATH"] = os.pathsep.join(
+        filter(None, [sys.path[0], os.getenv("PYTHONPATH")])
+    )
+
+# A config that names a study of its own stands alone; any other is laid over the papers'.
+if config.get("study", "papers") == "papers":
+
+    configfile: str(ROOT / "config.yaml")
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/targets.smk"
+include: "workflow/rules/data.smk"
+include: "workflow/rules/graphs.smk"
+include: "workflow/rules/search.smk"
+include: "workflow/rules/train.smk"
+include: "workflow/rules/evaluate.smk"
+include: "workflow/rules/report.smk"
+
+
+rule all:
+    """Every experiment under `run`, the claims, the figures and the report."""
+    default_target: True
+    input:
+        whole_run,
+
+
+onstart:
+    PIPELINE.withdraw_stale_files(asked_for=experiments_in_run())
+
+
+onerror:
+    name_failed_logs()

@@ -1,0 +1,37 @@
+"""`graphdl run`: the workflow in the current folder."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+
+
+def workflow_root() -> Path:
+    """The folder of the Snakefile: the checkout, or the copy that the wheel carries."""
+    checkout = _PACKAGE.parents[1]
+    in_checkout = _PACKAGE.parent.name == "src" and (checkout / "Snakefile").is_file()
+    return checkout if in_checkout else _PACKAGE / "bundle"
+
+
+def run_snakemake(arguments: list[str]) -> int:
+    """Run Snakemake with these arguments, and return its exit status."""
+    root = workflow_root()
+    # Files that come with the workflow are found from any folder.
+    carried = {name: root / name for name in ("profiles/slurm", "workflow/quick.yaml")}
+    arguments = [
+        str(carried[word]) if word in carried and not Path(word).exists() else word
+        for word in arguments
+    ]
+    own = [
+        "--snakefile",
+        str(root / "Snakefile"),
+        "--workflow-profile",
+        str(root / "profiles/default"),
+    ]
+    with subprocess.Popen([sys.executable, "-m", "snakemake", *own, *arguments]) as process:
+        while True:
+            try:
+                return process.wait()
+            except KeyboardInterrupt:  # Snakemake got it too, and is cleaning up
+                continue
