@@ -79,13 +79,16 @@ def training_comparisons(problem: Problem, repeats: int) -> Iterator[Comparison]
     spams = Peer("SPAMS", problem.spams_training, repeats, warm_up=tiny.spams_training, target=2)
     ksvd = problem.fit(KSVD(init=problem.start))
     yield Comparison("K-SVD", problem.size, ksvd, [dictlearn, spams], 5, problem.no_worse, 3)
-    # SDL has its own start, and the time includes building its basis from the graph.
-    sdl = problem.fit(SDL(problem.graph))
-    yield Comparison("SDL", problem.size, sdl, [dictlearn], 10, problem.no_worse, 3)
+    for name, model in (
+        ("SDL, given the basis", SDL(basis=haar_basis(problem.graph))),
+        ("SDL, building the basis too", SDL(problem.graph)),
+    ):
+        sdl = problem.fit(model)
+        yield Comparison(name, problem.size, sdl, [dictlearn], 10, problem.no_worse, 3)
 
 
 def dgrdl_comparison(problem: Problem) -> Comparison:
-    alpha, beta, passes = 0.1, 0.1, 2
+    alpha, beta, passes = 0.1, 0.1, 1
     model = DGRDL(problem.graph, alpha=alpha, beta=beta, init=problem.start)
 
     def run_literal() -> np.ndarray:
@@ -147,7 +150,7 @@ def check_planted(result: tuple) -> str:
     haar = error(HaarDictionary(basis=basis).fit(train[:2]))
     start = error(clone(model).set_params(max_iter=0).fit(train))
     text = f"relative held-out error {learned:.2f}; start {start:.2f}, Haar basis {haar:.2f}"
-    assert learned < 0.8 * min(start, haar), text
+    assert learned < 0.7 * min(start, haar), text
     return text
 
 

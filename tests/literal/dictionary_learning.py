@@ -113,6 +113,8 @@ def learn(
 def tidy(atoms, uses, signals, errors, housekeeping, allowed):
     inexact = errors > np.finfo(float).eps * (signals**2).sum(axis=0)
     donors = [signals[:, i] for i in np.argsort(-errors) if inexact[i]]
+    if housekeeping != "toolbox" and len(uses) > len(errors):
+        donors = donors[: int(np.ceil(len(errors) / 20))]
     for j in np.flatnonzero(uses == 0)[::-1]:
         if donors:
             atoms[:, j] = allowed(donors.pop(0))

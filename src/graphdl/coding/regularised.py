@@ -4,7 +4,14 @@ import numpy as np
 from scipy import sparse
 
 from graphdl.coding import pursuit
-from graphdl.coding.arrays import Matrix, compressed, from_entries, largest_entries
+from graphdl.coding.arrays import (
+    Compressed,
+    Matrix,
+    aligned_empty,
+    compressed,
+    from_entries,
+    largest_entries,
+)
 from graphdl.coding.omp import CodeBlock, stack_codes
 from graphdl.compiled import kernel
 from graphdl.threads import map_blocks
@@ -62,6 +69,7 @@ def _choose_supports(
     atoms = atoms @ axes
     signals = signals.astype(np.float32, copy=False) @ axes
     manifold, codes = manifold.astype(np.float32), codes.astype(np.float32)
+    solver = ShiftedSolver(manifold)
     smoothed_signals = signals + manifold @ signals
 
     # `dual` is ADMM's U, and `codes` its Z. The two `_image` arrays are their products with D.
@@ -84,9 +92,9 @@ def _choose_supports(
     for _ in range(ADMM_STEPS):
         residual = smoothed_signals - codes_image
         residual += dual_image
-        solve_shifted(manifold, 1 + np.maximum(spectrum, 0), residual)
+        solver.solve(1 + np.maximum(spectrum, 0), residual)
         map_blocks(right_side, len(dual), _ROWS_AT_ONCE)
-        solve_shifted(manifold, np.ones(len(atoms), np.float32), update)
+        solver.solve(np.ones(len(atoms), np.float32), update)
         map_blocks(threshold, len(dual), _ROWS_AT_ONCE)
         codes = from_entries(supports, values, len(atoms))
         codes_image = codes @ atoms
@@ -96,24 +104,33 @@ def _choose_supports(
     return supports
 
 
-def solve_shifted(laplacian: sparse.csr_array, shifts: np.ndarray, columns: np.ndarray) -> None:
-    """Replace each column c by the x with (laplacian + its shift · I) x = c."""
-    diagonal = laplacian.diagonal()
-    weights = compressed(sparse.diags_array(diagonal, format="csr") - laplacian)
+class ShiftedSolver:
+    """Solves systems in a float32 Laplacian plus a multiple of the identity."""
 
-    def solve_block(part: slice) -> None:
-        # A narrow copy stays in the cache through all the sweeps.
-        known = np.ascontiguousarray(columns[:, part])
-        solution = np.zeros_like(known)
-        _gauss_seidel(weights, diagonal, shifts[part], known, solution, np.empty_like(known[0]))
-        columns[:, part] = solution
+    def __init__(self, laplacian: sparse.csr_array) -> None:
+        self.degrees = laplacian.diagonal()
+        self.weights = compressed(sparse.diags_array(self.degrees, format="csr") - laplacian)
 
-    map_blocks(solve_block, columns.shape[1], _COLUMNS_AT_ONCE)
+    def solve(self, shifts: np.ndarray, columns: np.ndarray) -> None:
+        """Replace each column c by the x with (laplacian + its shift · I) x = c."""
+
+        def solve_block(part: slice) -> None:
+            # A narrow copy stays in the cache, and padding lets the vector loops end evenly.
+            width = part.stop - part.start
+            shape = len(columns), -(-width // 64) * 64
+            known, solution = (aligned_empty(shape, columns.dtype) for _ in range(2))
+            known[:, :width], known[:, width:], solution[:] = columns[:, part], 0, 0
+            padded_shifts = np.resize(shifts[part], shape[1])
+            total = aligned_empty((1, shape[1]), columns.dtype)[0]
+            _gauss_seidel(self.weights, self.degrees, padded_shifts, known, solution, total)
+            columns[:, part] = solution[:, :width]
+
+        map_blocks(solve_block, columns.shape[1], _COLUMNS_AT_ONCE)
 
 
 @kernel(fastmath={"reassoc", "contract"}, _nrt=False)
 def _gauss_seidel(
-    weights: pursuit.Compressed,
+    weights: Compressed,
     diagonal: np.ndarray,
     shifts: np.ndarray,
     known: np.ndarray,

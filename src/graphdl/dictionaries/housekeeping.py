@@ -14,6 +14,7 @@ Housekeeping = Literal["toolbox", "usage", "off"]
 
 MIN_USES = 4
 MAX_COHERENCE = 0.99
+SIGNALS_PER_DONOR = 20
 _DONORS_AT_ONCE = 128
 
 
@@ -31,6 +32,9 @@ def replace_atoms(
     table: AtomTable, uses: np.ndarray, signals: np.ndarray, donors: np.ndarray, rule: Housekeeping
 ) -> np.ndarray:
     """Replace atoms by `signals[donors]` while those last, and return which were replaced."""
+    if rule != "toolbox" and len(table) > len(signals):
+        # There is room for every signal to have an atom of its own, and then none would be shared.
+        donors = donors[: -(-len(signals) // SIGNALS_PER_DONOR)]
     # From the back, where the start puts its least useful atoms.
     unused = np.flatnonzero(uses == 0)[::-1][: len(donors)]
     table.assign(unused, signals, donors)
