@@ -1,5 +1,6 @@
 """What a sheet's column holds: numbers, dates or text."""
 
+import math
 import re
 from collections.abc import Sequence
 from typing import Any, Literal
@@ -23,7 +24,7 @@ _IDENTIFIER_NAMES = {"no", "nr", "row", "row number", "sr no", "serial no", "ser
 def cell_text(cell: Any) -> str:
     """A cell as text, with no decimals on a whole number; empty for a blank."""
     if isinstance(cell, float):
-        return "" if np.isnan(cell) else str(cell).removesuffix(".0")
+        return "" if math.isnan(cell) else str(cell).removesuffix(".0")
     return str(cell)
 
 

@@ -124,7 +124,7 @@ def _parse(
             header=None,
             names=range(width),
             skiprows=start,
-            # With commas as both marks, pandas would read the thousands in "1.234" as a fraction.
+            # pandas cannot take one character for both the separator and the decimal mark.
             dtype=str if decimal == "," == separator else dict.fromkeys(text_columns, str),
             keep_default_na=False,
             na_values={
@@ -133,7 +133,6 @@ def _parse(
             },
             skip_blank_lines=False,
             skipinitialspace=True,
-            float_precision="round_trip",
             compression=None,
         )
 

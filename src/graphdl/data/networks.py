@@ -70,12 +70,15 @@ def _read_graph(path: Path, schema: Schema) -> tuple[sparse.csr_array, list[str]
 
 def _read_edges(path: Path, sheet: Sheet, schema: Schema) -> tuple[sparse.csr_array, list[str]]:
     # Above columns of names, only the nodes' own names tell a first edge from a header.
-    if sheet.header and not named_ends(sheet):
+    if sheet.names == ["0", "1", "2"]:
+        if is_number(texts(sheet, 0)[0]):
+            raise InputError(
+                f"{path}, row 1: 0, 1, 2 may be an edge or a header; begin with from,to,weight"
+            )
+    elif sheet.header and not named_ends(sheet):
         top = sheet.names[:2]
         if (node_indices(schema, top) >= 0).any() or all(map(is_number, top)):
-            is_exported = sheet.names == [str(column) for column in range(len(sheet.names))]
-            if not (is_exported and len(sheet.names) == 3):
-                sheet = read_sheets(path, header=False)[0].without_empty_rows()
+            sheet = read_sheets(path, header=False)[0].without_empty_rows()
     weights, notes = edge_weights(sheet, schema)
     return weights, sheet.notes + notes
 

@@ -6,7 +6,14 @@ import numpy as np
 import pandas as pd
 
 from graphdl.data.cells import is_date, listed, words
-from graphdl.data.columns import has_identifier_name, kind_of, number_matrix, refuse_gaps, texts
+from graphdl.data.columns import (
+    cell_text,
+    has_identifier_name,
+    kind_of,
+    number_matrix,
+    refuse_gaps,
+    texts,
+)
 from graphdl.data.limits import check_shape
 from graphdl.data.sheet import Sheet
 
@@ -24,7 +31,10 @@ def has_nodes_in_rows(sheet: Sheet) -> bool:
     """Whether the header holds dates, or the first column names a station in each row."""
     if 2 * sum(map(is_date, sheet.names)) > len(sheet.names):
         return True
-    return names_nodes(sheet, 0) and sheet.cells[0].dropna().is_unique
+    first = sheet.cells[0].dropna()
+    if not (names_nodes(sheet, 0) and first.is_unique):
+        return False
+    return kind_of(sheet, 0) == "text" or all(cell_text(cell).isdecimal() for cell in first)
 
 
 def reading_columns(sheet: Sheet) -> list[int]:

@@ -76,7 +76,7 @@ def read_table(
         )
     if group is not None:
         groups = _joined(groups, group_codes(table, table.find(group)))
-    schema = {
+    schema: dict[str, Any] = {
         "kind": "table",
         "target": table.names[target_column],
         "features": feature_names(encodings),

@@ -2,13 +2,13 @@
 
 import re
 import warnings
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 from pandas.tseries.api import guess_datetime_format
 
-from graphdl.data.cells import counted, words
+from graphdl.data.cells import counted, is_number, words
 from graphdl.data.columns import has_identifier_name, kind_of, numbers, refuse_gaps, texts
 from graphdl.data.sheet import Sheet
 from graphdl.errors import InputError
@@ -16,7 +16,14 @@ from graphdl.errors import InputError
 _TIME_NAMES = {"time", "timestamp", "date", "datetime", "epoch", "step", "timestep", "sample"}
 _CALENDAR_NAMES = {"year", "month", "week", "day", "hour", "minute", "second", "weekday"}
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[AaPp][Mm])?")
+_CLOCK_12 = re.compile(r"\d\d?(:[\d:]+ ?)[AaPp][Mm]")
 _SHORT_YEAR = re.compile(r"^(\d\d?[-/. ]\w+[-/. ])(\d\d)\b")
+# The column's name, the range of its numbers, milliseconds a unit, and when counting began.
+_DATE_COUNTS = [
+    ({"date", "datetime"}, 2e4, 8e4, 86_400_000, "1899-12-30"),
+    (_TIME_NAMES, 5e8, 5e9, 1000, "1970-01-01"),
+    (_TIME_NAMES, 5e11, 5e12, 1, "1970-01-01"),
+]
 # Steps between two runs whose clocks start anew: long enough that neither informs the other.
 _RESTART_STEPS = 1000
 
@@ -38,34 +45,49 @@ def is_time_column(sheet: Sheet, column: int) -> bool:
     if kind != "number":
         return kind == "date"
     name = words(sheet.names[column]) or [""]
-    if name[0] in _TIME_NAMES | _CALENDAR_NAMES and not any(map(str.isdecimal, name)):
-        return column == 0 or len(name) == 1
-    if column > 0:
-        return False
-    steps = np.diff(numbers(sheet, column))
+    timely = name[0] in _TIME_NAMES | _CALENDAR_NAMES
+    if column > 0 or (timely and len(name) == 1):
+        return timely and len(name) == 1
+    steps = np.diff(_index(sheet, column))
     even = len(steps) >= 5 and steps[0] > 0 and np.allclose(steps, steps[0], rtol=1e-3, atol=0)
-    indexed = has_identifier_name(sheet, column) and not any(map(str.isdecimal, name[1:]))
-    return bool(even or indexed or sheet.is_unnamed(0) or (name == ["t"] and (steps > 0).all()))
+    ticking = (timely or name == ["t"]) and (steps >= 0).all()
+    indexed = has_identifier_name(sheet, column) and not any(map(str.isdecimal, name))
+    return bool(even or ticking or indexed or sheet.is_unnamed(0))
 
 
 def read_timeline(sheet: Sheet, columns: list[int], step_seconds: float | None = None) -> Timeline:
     """Times in sampling steps, from the first of `columns` that tells them; else the row order."""
-    rows = np.arange(len(sheet.cells))
     for column in columns:
+        stamps: np.ndarray | None
         if kind_of(sheet, column) == "date" or _holds_compact_dates(sheet, column):
             stamps = _timestamps(sheet, column, step_seconds)
-            seconds = (stamps - stamps.min()) / np.timedelta64(1, "s")
-            timeline = _timeline(sheet, column, seconds, step_seconds)
-            timeline.timestamps = stamps[timeline.order]
-            return timeline
-    for column in columns[:1]:
-        index = numbers(sheet, column)
-        is_clock = not has_identifier_name(sheet, column) and len(columns) == 1
-        if is_clock and len(np.unique(index)) == len(index) and np.isfinite(index).all():
-            timeline = _timeline(sheet, column, index, None)
-            timeline.step_seconds = None
-            return timeline
+        elif (stamps := _counted_timestamps(sheet, column)) is None:
+            continue
+        seconds = (stamps - stamps.min()) / np.timedelta64(1, "s")
+        timeline = _timeline(sheet, column, seconds, step_seconds)
+        return replace(timeline, timestamps=stamps[timeline.order])
+    if len(columns) == 1 and not has_identifier_name(sheet, columns[0]):
+        index = _index(sheet, columns[0])
+        if len(np.unique(index)) == len(index) and np.isfinite(index).all():
+            return replace(_timeline(sheet, columns[0], index, None), step_seconds=None)
+    rows = np.arange(len(sheet.cells))
     return Timeline(rows, rows.astype(float), notes=["Rows are taken as even steps in time."])
+
+
+def _index(sheet: Sheet, column: int) -> np.ndarray:
+    """The marks for missing readings, such as 0, do not apply to an index."""
+    text_marks = tuple(mark for mark in sheet.missing_values if not is_number(mark))
+    return numbers(replace(sheet, missing_values=text_marks), column)
+
+
+def _counted_timestamps(sheet: Sheet, column: int) -> np.ndarray | None:
+    """Dates given as a spreadsheet's day numbers or as Unix time, if the column's name says so."""
+    name, counts = set(words(sheet.names[column])), _index(sheet, column)
+    for names, low, high, unit, origin in _DATE_COUNTS:
+        if name & names and low < counts.min() and counts.max() < high:
+            milliseconds = np.rint(counts * unit).astype("timedelta64[ms]")
+            return np.datetime64(origin, "us") + milliseconds
+    return None
 
 
 def _timeline(sheet: Sheet, column: int, clock: np.ndarray, step: float | None) -> Timeline:
@@ -145,7 +167,8 @@ def _readings(written: pd.Series) -> list[np.ndarray]:
         orders = [True] if re.match(r"\d\d?\.\d", first) else [True, False]
     with warnings.catch_warnings(action="ignore"):  # It warns when only the other order fits.
         guesses = [
-            guess_datetime_format(text, dayfirst=day_first)
+            # pandas finds no format for 12 AM or 1 PM, whose digits differ from the hour.
+            guess_datetime_format(_CLOCK_12.sub(r"11\1AM", text), dayfirst=day_first)
             for day_first in orders
             for text in (first, written.iloc[-1])
         ]

@@ -31,14 +31,13 @@ def read_workbook(
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"{path}: damaged, or not a workbook ({error})") from error
     check_limit(path, chosen.height * chosen.width, MAX_WORKBOOK_CELLS, "cells in a sheet")
-    rows = chosen.to_python()
+    rows: list[Any] = chosen.to_python()
     if not rows or chosen.start is None:
         raise InputError(f"{path}: sheet {chosen.name!r} is empty")
     rows = [[""] * chosen.width] * chosen.start[0] + rows
-    above = max(chosen.start[0] - 1, 0) if chosen.start[0] > PREVIEW_ROWS // 4 else 0
-    top = [[cell_text(cell) for cell in row] for row in rows[above : above + PREVIEW_ROWS]]
+    top = [[cell_text(cell) for cell in row] for row in rows[:PREVIEW_ROWS]]
     layout = find_layout(preview_cells(top), header, missing_values)
-    start = above + layout.first_data_row
+    start = layout.first_data_row
     body = rows[start:]
     cells = pd.DataFrame(
         [[_plain(cell) for cell in row] for row in body], index=range(start + 1, len(rows) + 1)
@@ -81,8 +80,8 @@ def _choose_sheet(
         name = (by_number | {key(name): name for name in names}).get(key(str(wanted)))
         if name is None:
             raise InputError(f"{path}: there is no sheet {wanted!r}; it has {listed(names)}")
-        return book.get_sheet_by_name(name), []
-    sheets = [book.get_sheet_by_name(name) for name in names]
+        return book.get_sheet_by_name(name, load_merged_cells=False), []
+    sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
     # A cover page or notes are one column wide, or far smaller than the data.
     sizes = [sheet.height * max(sheet.width - 1, 0) for sheet in sheets]
     chosen = next(sheet for sheet, n in zip(sheets, sizes, strict=True) if 4 * n >= max(sizes))
