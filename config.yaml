@@ -108,13 +108,14 @@ experiments:
       pca: {}
       polynomial: &polynomial {repeats: 3, grid: {degree: [5, 10]}}
       dgrdl: &penalised
+        params: {init: basis}
         repeats: 3
         search_once: true
         search_params: {max_iter: 5}
         # α is a multiple of the mean squared signal norm.
         grid: {alpha: [0.01, 0.3], beta: [0, 0.01], housekeeping: *housekeeping}
-      gems: {<<: *penalised, params: {atom_sparsity: 12}}
-      adaptive_sdl: {params: {atom_sparsity: 12}, grid: {housekeeping: *housekeeping}}
+      gems: {<<: *penalised, params: {init: basis, atom_sparsity: 12}}
+      adaptive_sdl: {params: {atom_sparsity: 12, blend: 0}, grid: {housekeeping: *housekeeping}}
     settings:
       start_basis: &start_basis {methods: {sdl: {}, ksvd: {params: {init: basis}}}}
       start_signals: &start_signals {methods: {sdl: {params: {init: signals}}, ksvd: {}}}
@@ -164,14 +165,15 @@ experiments:
       restoration_rows: 576 # two days
     methods:
       sdl: {params: {init: basis}, grid: &la_sizes {atom_sparsity: [12, 24, 57], housekeeping: *housekeeping}}
-      adaptive_sdl: {grid: *la_sizes} # P goes up to N/4
+      # P goes up to N/4. The blend changes no atom, so the search does not tune it.
+      adaptive_sdl: {grid: *la_sizes, search_params: &alone {blend: 0}}
       <<: &real_methods
         ksvd: *ksvd
         ksvd_centred: {params: {init: signals, center: true}, grid: {housekeeping: *housekeeping}}
         haar: &no_filling {tasks: [approximation, denoising]}
         gft: *no_filling
         pca: *no_filling
-        adaptive_sdl_alone: {params: {blend: 0}, carry: {method: adaptive_sdl}}
+        adaptive_sdl_alone: {params: *alone, carry: {method: adaptive_sdl}}
         wiener: {}
         tikhonov: {}
       polynomial: &traffic_polynomial {<<: [*polynomial, *no_filling]}
@@ -182,7 +184,8 @@ experiments:
     settings:
       start_basis: *start_basis
       start_signals: *start_signals
-      p12: &p12 {methods: {sdl: &at_12 {select: {atom_sparsity: 12}}, adaptive_sdl: *at_12}}
+      p12: &p12
+        methods: {sdl: &at_12 {select: {atom_sparsity: 12}}, adaptive_sdl: {<<: *at_12, params: *alone}}
       scarce: {<<: *start_basis, split: {train_limit: 175}}
       retrained_3: {params: {n_nonzero_coefs: 3}, evaluate: {noise: []}, methods: {sdl: {carry: {}}}}
       retrained_12: {params: {n_nonzero_coefs: 12}, evaluate: {noise: []}, methods: {sdl: {carry: {}}}}
@@ -204,7 +207,7 @@ experiments:
     evaluate: {sparsity: *sparsity, noise: *noise, missing: *missing}
     methods:
       sdl: {params: {init: basis}, grid: &alameda_sizes {atom_sparsity: [12, 48, 148], housekeeping: *housekeeping}}
-      adaptive_sdl: {grid: *alameda_sizes}
+      adaptive_sdl: {grid: *alameda_sizes, search_params: *alone}
       <<: *real_methods
       polynomial: *traffic_polynomial
       dgrdl: *traffic_dgrdl
@@ -221,7 +224,7 @@ experiments:
     evaluate: {sparsity: *sparsity, noise: *noise, missing: *missing, outage_rows: 3}
     methods:
       sdl: {params: {init: basis}, grid: &weather_sizes {atom_sparsity: [6, 12, 36], housekeeping: *housekeeping}}
-      adaptive_sdl: {grid: *weather_sizes}
+      adaptive_sdl: {grid: *weather_sizes, search_params: *alone}
       <<: *real_methods
       temporal: {}
       spacetime: {}
@@ -257,7 +260,7 @@ experiments:
         job_per_point: false
       gems: *full_grid
       dgrdl_learned_graph:
-        params: {learn_laplacian: true}
+        params: {init: basis, learn_laplacian: true}
         carry: {method: dgrdl}
         repeats: 3
   pems_la_full_grid:
@@ -277,4 +280,4 @@ experiments:
     methods:
       haar: {}
       polynomial: {carry: *from_256}
-      dgrdl: {carry: *from_256}
+      dgrdl: {params: {init: basis}, carry: *from_256}

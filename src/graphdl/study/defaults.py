@@ -64,7 +64,7 @@ def signal_defaults(rows: int, nodes: int, quick: bool) -> dict[str, Any]:
         },
         "methods": {
             "sdl": double_sparse,
-            "adaptive_sdl": double_sparse,
+            "adaptive_sdl": double_sparse | {"search_params": {"blend": 0.0}},
             "ksvd": {"grid": housekeeping},
             "dgrdl": penalised,
             "gems": penalised | {"params": {"atom_sparsity": max(atom_sizes)}},

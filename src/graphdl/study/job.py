@@ -1,7 +1,9 @@
 """What every script of the workflow does: take its order, call its stage, write the result."""
 
+import gc
 import json
 import sys
+import time
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
@@ -42,6 +44,15 @@ def locate(dotted: str) -> Any:
     return getattr(import_module(f"graphdl.{module}"), name)
 
 
+def _import_for_good(modules: list[str]) -> None:
+    """Spare the garbage collector the libraries' objects, which costs a short job a fifth."""
+    gc.disable()
+    for module in modules:
+        import_module(f"graphdl.{module}")
+    gc.freeze()
+    gc.enable()
+
+
 def run_job(stage: Callable[[Settings, Inputs], Any], *, publishes: bool = False) -> None:
     """Run a stage on the order in the script's argument.
 
@@ -50,8 +61,7 @@ def run_job(stage: Callable[[Settings, Inputs], Any], *, publishes: bool = False
     """
     order = json.loads(sys.argv[1])
     try:
-        for module in order["modules"]:
-            import_module(f"graphdl.{module}")
+        _import_for_good(order["modules"])
         if code_hash(Path(sys.argv[0]), *map(module_file, order["modules"])) != order["code"]:
             raise InputError("the code was edited after this run was planned; run it again")
         result = stage(order["settings"], Inputs(order["inputs"]))
@@ -62,3 +72,5 @@ def run_job(stage: Callable[[Settings, Inputs], Any], *, publishes: bool = False
     except (InputError, OSError) as error:
         print(f"Error: {error}", flush=True)  # the terminal; stderr is the job's log
         sys.exit(f"Error: {error}")
+    gc.freeze()
+    print(f"Done in {time.process_time():.1f} s of CPU time", file=sys.stderr)

@@ -7,7 +7,7 @@ from graphdl.errors import InputError
 from graphdl.study.config import MethodSettings
 from graphdl.study.identity import digest
 from graphdl.study.loading import Study, grid_points
-from graphdl.study.methods import method
+from graphdl.study.methods import RESTORATION, method
 from graphdl.study.parameters import signature
 from graphdl.study.plan import Job, Plan
 from graphdl.study.plan_inputs import InputPlanner
@@ -129,7 +129,9 @@ class MethodPlanner:
         inputs = rows | carried | self._graphs(source, label, chosen, wanted)
         inputs |= {f"search{index:03}": job for index, job in enumerate(searches)}
         gaps = {"outage_rows": experiment.evaluate.outage_rows}
-        validation = {} if carries_all else {"validate": sorted(tasks), **gaps}
+        # Nobody applies a model of generated signals to gaps or noise.
+        applied = tasks if experiment.data.kind != "smooth_signals" else set(tasks) - {*RESTORATION}
+        validation = {} if carries_all else {"validate": sorted(applied), **gaps}
         settings = common | {"method": label, "repeats": repeats, "select": chosen.select}
         train = shared("train", settings, inputs, repeats + folds, validation)
 
