@@ -46,22 +46,29 @@ def test_sdl(housekeeping, atom_sparsity):
     assert_matches_literal(model, basis=PHI, atom_sparsity=atom_sparsity)
 
 
+def test_ksvd_with_fewer_signals_than_atoms():
+    assert_matches_literal(KSVD(housekeeping="usage", **SETTINGS), SIGNALS[:25])
+
+
 def test_toolbox_housekeeping_on_signals_that_are_alike():
     settings = SETTINGS | {"init": START + 25}
-    toolbox, usage = KSVD(housekeeping="toolbox", **settings), KSVD(**settings)
+    toolbox, usage = (
+        KSVD(housekeeping="toolbox", **settings),
+        KSVD(housekeeping="usage", **settings),
+    )
     assert_matches_literal(toolbox, SIGNALS + 80)
     assert toolbox.replaced_history_[0] > usage.fit(SIGNALS + 80).replaced_history_[0]
 
 
 @pytest.mark.parametrize(("alpha", "beta"), [(0.3, 0), (0, 0.6), (1, 0.1)])
 def test_dgrdl(alpha, beta):
-    model = DGRDL(GRAPH, alpha=alpha, beta=beta, **SETTINGS)
+    model = DGRDL(GRAPH, alpha=alpha, beta=beta, housekeeping="toolbox", **SETTINGS)
     assert_matches_literal(model, **penalties(alpha, beta))
 
 
 @pytest.mark.parametrize(("alpha", "beta"), [(0.3, 0), (0, 0.6), (1, 0.1)])
 def test_gems(alpha, beta):
-    model = GEMS(GRAPH, atom_sparsity=4, alpha=alpha, beta=beta, **SETTINGS)
+    model = GEMS(GRAPH, atom_sparsity=4, alpha=alpha, beta=beta, housekeeping="usage", **SETTINGS)
     assert_matches_literal(model, basis=PHI, atom_sparsity=4, **penalties(alpha, beta))
 
 
@@ -69,7 +76,7 @@ def test_gems(alpha, beta):
     ("general", "special"),
     [
         (SDL(GRAPH, atom_sparsity=N_NODES), KSVD(basis=BASIS)),
-        (DGRDL(GRAPH, alpha=0, beta=0), KSVD(basis=BASIS)),
+        (DGRDL(GRAPH, alpha=0, beta=0), KSVD()),
         (GEMS(GRAPH, atom_sparsity=4, alpha=0, beta=0), SDL(GRAPH, atom_sparsity=4)),
         (GEMS(GRAPH, atom_sparsity=N_NODES, alpha=1, beta=0.1), DGRDL(GRAPH, alpha=1, beta=0.1)),
         (GEMS(laplacian=laplacian(GRAPH, "trace_scaled")), GEMS(GRAPH)),

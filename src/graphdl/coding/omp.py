@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from scipy import sparse
 
 from graphdl.coding import pursuit
-from graphdl.coding.arrays import aligned_empty, as_real, check_sparsity, working_dtype
+from graphdl.coding.arrays import aligned_empty, as_real, check_sparsity, to_dense, working_dtype
 from graphdl.coding.atoms import UnitAtoms
 from graphdl.errors import InputError
 from graphdl.threads import map_blocks
@@ -118,8 +118,7 @@ class Coder:
         return map_blocks(work, signals.shape[0], self.atoms.block_size(signals.shape[0]))
 
     def _correlate(self, signals: Any, rows: slice) -> tuple[np.ndarray, np.ndarray]:
-        block = signals[rows] if isinstance(signals, np.ndarray) else signals[rows].toarray()
-        block = block.astype(self.atoms.dtype, copy=False)
+        block = to_dense(signals[rows]).astype(self.atoms.dtype, copy=False)
         if self.prepare is not None:
             block = self.prepare(block)
         # One memory layout means one compiled version of each kernel.

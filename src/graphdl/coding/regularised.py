@@ -11,6 +11,7 @@ from graphdl.coding.arrays import (
     compressed,
     from_entries,
     largest_entries,
+    to_dense,
 )
 from graphdl.coding.omp import CodeBlock, stack_codes
 from graphdl.compiled import kernel
@@ -18,7 +19,7 @@ from graphdl.threads import map_blocks
 
 ADMM_STEPS = 5
 # ADMM only chooses the supports, so it runs in float32 and solves to this relative step.
-_TOLERANCE = 1e-5
+_TOLERANCE = 1e-6
 _MAX_SWEEPS = 2000
 _COLUMNS_AT_ONCE = 128
 _ROWS_AT_ONCE = 512
@@ -36,8 +37,7 @@ def regularise_codes(
     `manifold` is β times a Laplacian over the signals, and the atoms have unit norm. ADMM with
     ρ = 1 chooses the supports, and plain least squares then gives the values.
     """
-    dense = atoms if isinstance(atoms, np.ndarray) else atoms.toarray()
-    dense = np.ascontiguousarray(dense, signals.dtype)
+    dense = np.ascontiguousarray(to_dense(atoms), signals.dtype)
     supports = _choose_supports(signals, dense, codes, manifold, n_nonzero_coefs)
 
     def refit(rows: slice) -> CodeBlock:

@@ -15,12 +15,14 @@ from graphdl.coding.arrays import (
     as_real,
     check_sparsity,
     squared_norms,
+    to_dense,
     working_dtype,
 )
 from graphdl.coding.omp import Coder
 from graphdl.errors import InputError
 from graphdl.graphs.basis import RotationBasis
 from graphdl.restoration.dictionary import DictionaryRestoration
+from graphdl.restoration.rows import observed_means
 
 DEFAULT_SPARSITY = 6
 # The largest dense array of atoms that is ever built: 4 GiB of float64.
@@ -55,14 +57,15 @@ class Dictionary(
         self._check_size(*X.shape)
         self._cache: dict[Any, Any] = {}
         signals = np.array(X, order="C")
-        gaps = np.isnan(signals)
-        self.mean_ = _observed_means(signals, gaps).astype(signals.dtype)
+        self.mean_ = observed_means(signals).astype(signals.dtype)
         self.offset_ = self.mean_.copy() if self.center else np.zeros_like(self.mean_)
-        np.copyto(signals, self.mean_, where=gaps)
+        gaps = np.isnan(signals) if np.isnan(signals.min()) else None
+        if gaps is not None:
+            np.copyto(signals, self.mean_, where=gaps)
         signals -= self.offset_
         self.basis_ = None
         self.error_history_ = np.empty(0)
-        self._learn(signals, gaps if gaps.any() else None)
+        self._learn(signals, gaps)
         del signals, gaps
         self.n_nonzero_coefs_ = self._sparsity(*self.atoms_.shape)
         self._fit_restoration(X)
@@ -143,7 +146,7 @@ class Dictionary(
         return self.atoms_.shape[0]
 
     def _on_nodes(self, rows: Any) -> np.ndarray:
-        rows = rows.toarray() if sparse.issparse(rows) else rows
+        rows = to_dense(rows)
         return rows if self.basis_ is None else self.basis_.inverse_transform(rows)
 
     @cached_property
@@ -181,7 +184,7 @@ class Dictionary(
                 self, X, reset=reset, dtype=[np.float64, np.float32], ensure_all_finite="allow-nan"
             )
         except ValueError as error:
-            raise InputError(str(error)) from error
+            raise InputError(" ".join(str(error).split())) from error
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in super().__getstate__().items() if name != "_cache"}
@@ -207,15 +210,6 @@ def checked_basis(basis: Any, n_nodes: int) -> RotationBasis:
     if basis.n_nodes != n_nodes:
         raise InputError(f"the basis has {basis.n_nodes} nodes, but the data have {n_nodes}")
     return basis
-
-
-def _observed_means(signals: np.ndarray, gaps: np.ndarray) -> np.ndarray:
-    """Each node's mean. A node that was never observed takes the mean of all values."""
-    counts = len(signals) - gaps.sum(axis=0)
-    if not counts.any():
-        raise InputError("the training signals hold nothing but NaN")
-    totals = signals.sum(axis=0, where=~gaps, dtype=np.float64)
-    return np.where(counts > 0, totals / np.maximum(counts, 1), totals.sum() / counts.sum())
 
 
 def _prepare(

@@ -35,7 +35,7 @@ class GEMS(RegularisedDictionary):
         basis: RotationBasis | None = None,
         n_neighbors: int = 10,
         init: Literal["auto", "signals", "basis"] | ArrayLike = "auto",
-        housekeeping: Literal["toolbox", "usage", "off"] = "usage",
+        housekeeping: Literal["auto", "toolbox", "usage", "off"] = "auto",
         center: bool = False,
         max_iter: int = 20,
         random_state: int | np.random.RandomState | None = None,

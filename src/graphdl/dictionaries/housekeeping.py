@@ -1,19 +1,23 @@
-"""Replacing idle and duplicate atoms by badly represented signals, as KSVD-Box does."""
+"""Replacing idle and duplicate atoms by badly represented signals, after KSVD-Box."""
 
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
-from graphdl.coding.arrays import rows_within
+from graphdl.coding.arrays import rows_within, to_dense
 from graphdl.coding.atoms import UnitAtoms
 from graphdl.dictionaries.start import NEGLIGIBLE_ENERGY
 from graphdl.dictionaries.table import AtomTable
 from graphdl.threads import map_blocks
 
-Housekeeping = Literal["toolbox", "usage", "off"]
+Housekeeping = Literal["auto", "toolbox", "usage", "off"]
 
 MIN_USES = 4
 MAX_COHERENCE = 0.99
+# If more of the atoms have a twin, the signals themselves are alike and the twins are needed.
+MAX_TWIN_SHARE = 0.1
+# With more atoms than signals, one signal in so many may become an atom in each pass.
 SIGNALS_PER_DONOR = 20
 _DONORS_AT_ONCE = 128
 
@@ -28,63 +32,96 @@ def rank_donors(energies: np.ndarray, errors: np.ndarray, dtype: np.dtype) -> np
     return eligible[np.argsort(-errors[eligible], kind="stable")]
 
 
-def replace_atoms(
-    table: AtomTable, uses: np.ndarray, signals: np.ndarray, donors: np.ndarray, rule: Housekeeping
-) -> np.ndarray:
-    """Replace atoms by `signals[donors]` while those last, and return which were replaced."""
-    if rule != "toolbox" and len(table) > len(signals):
-        # There is room for every signal to have an atom of its own, and then none would be shared.
-        donors = donors[: -(-len(signals) // SIGNALS_PER_DONOR)]
-    # From the back, where the start puts its least useful atoms.
-    unused = np.flatnonzero(uses == 0)[::-1][: len(donors)]
-    table.assign(unused, signals, donors)
-    donors = donors[len(unused) :]
-    if rule == "off" or not len(donors):
-        return unused
-    rare = (uses > 0) & (uses < MIN_USES)
-    if rule == "usage":
-        weak = np.flatnonzero(rare)[: len(donors)]
-    else:
-        weak = _rare_or_crowded(table, rare, uses == 0, signals, donors)
-    table.assign(weak, signals, donors)
-    return np.concatenate([unused, weak])
+def stray_twins(gram: np.ndarray, uses: np.ndarray) -> np.ndarray:
+    """Mark each atom that nearly equals a more used one, unless there are many such."""
+    rank = np.argsort(np.argsort(uses, kind="stable"))
+
+    def mark(rows: slice) -> np.ndarray:
+        close = (gram[rows] > MAX_COHERENCE) | (gram[rows] < -MAX_COHERENCE)
+        close[:, rows][np.diag_indices(len(close))] = False
+        twins = close.any(axis=1)
+        twins[twins] = (close[twins] & (rank > rank[rows][twins, None])).any(axis=1)
+        return twins
+
+    twins = np.concatenate(map_blocks(mark, len(gram), rows_within(2**22, len(gram), gram.dtype)))
+    return twins & (twins.sum() <= max(1, MAX_TWIN_SHARE * len(twins)))
 
 
-def _rare_or_crowded(
-    table: AtomTable, rare: np.ndarray, new: np.ndarray, signals: np.ndarray, donors: np.ndarray
-) -> np.ndarray:
-    """Go through the atoms in order, each seeing the donors that replaced earlier ones."""
-    atoms = UnitAtoms(table.matrix(), signals.dtype)
-    condemned = rare.copy()
-    candidates = np.flatnonzero(~rare & ~new)
+@dataclass
+class Housekeeper:
+    """Applies one rule to the table after each sweep."""
 
-    def mark_crowded(part: slice) -> None:
-        # Of two close atoms the earlier goes, unless it is new.
-        rows = candidates[part]
-        close = np.abs(atoms.gram_rows(rows)) > MAX_COHERENCE
-        close[np.arange(len(rows)), rows] = False
-        for row in np.flatnonzero(close.any(axis=1)):
-            condemned[rows[row]] = close[row, rows[row] :].any() or close[row, new].any()
+    rule: Housekeeping
+    table: AtomTable
+    signals: np.ndarray
+    rng: np.random.RandomState
 
-    map_blocks(mark_crowded, len(candidates), atoms.block_size(len(candidates)))
+    def tidy(self, uses: np.ndarray, donors: np.ndarray, gram: np.ndarray | None) -> int:
+        """Replace atoms, and return how many. `gram` is the coder's, from before the sweep."""
+        table, n_signals = self.table, len(self.signals)
+        # With room for each signal to have an atom of its own, none would be shared.
+        scarce = len(table) > n_signals and self.rule != "toolbox"
+        if scarce:
+            donors = donors[: -(-n_signals // SIGNALS_PER_DONOR)]
 
-    batch = min(_DONORS_AT_ONCE, rows_within(2**25, len(table), signals.dtype))
-    weak: list[int] = []
-    for atom in np.flatnonzero(~new):
-        if condemned[atom] and len(weak) < len(donors):
-            place = len(weak) % batch
-            if place == 0:
-                close = _close_to_donors(table, atoms, signals, donors[len(weak) :][:batch])
-            condemned |= close[place]
-            weak.append(atom)
-    return np.array(weak, dtype=np.intp)
+        # From the back, where the start puts its least useful atoms.
+        replaced = np.flatnonzero(uses == 0)[::-1][: len(donors)]
+        table.assign(replaced, self.signals, donors)
+        if self.rule == "off":
+            return len(replaced)
+        if len(donors := donors[len(replaced) :]):
+            weak = self._weak_atoms(uses, donors, gram)
+            table.assign(weak, self.signals, donors)
+            replaced = np.concatenate([replaced, weak])
+        if scarce and table.is_sparse:
+            private = np.setdiff1d(np.flatnonzero(uses == 1), replaced)
+            # Basis vectors stay.
+            private = private[np.count_nonzero(table.values[private], axis=1) > 1]
+            table.randomise(private, self.rng)
+            return len(replaced) + len(private)
+        return len(replaced)
 
+    def _weak_atoms(
+        self, uses: np.ndarray, donors: np.ndarray, gram: np.ndarray | None
+    ) -> np.ndarray:
+        """The atoms in use that should go, and at most one for each donor."""
+        weak, new = uses < MIN_USES, uses == 0
+        if self.rule == "toolbox":
+            return self._rare_or_crowded(weak, new, donors)
+        if self.rule == "auto" and gram is not None:
+            weak |= stray_twins(gram, uses)
+        return np.flatnonzero(weak & ~new)[: len(donors)]
 
-def _close_to_donors(
-    table: AtomTable, atoms: UnitAtoms, signals: np.ndarray, donors: np.ndarray
-) -> np.ndarray:
-    donated = AtomTable.empty(len(donors), table.n_nodes, table.columns.shape[1], signals.dtype)
-    donated.assign(np.arange(len(donors)), signals, donors)
-    matrix = donated.matrix()
-    dense = matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
-    return np.abs(atoms.correlate(dense)) > MAX_COHERENCE
+    def _rare_or_crowded(self, rare: np.ndarray, new: np.ndarray, donors: np.ndarray) -> np.ndarray:
+        """Go through the atoms in order, each seeing the donors that replaced earlier ones."""
+        atoms = UnitAtoms(self.table.matrix(), self.signals.dtype)
+        condemned = rare.copy()
+        candidates = np.flatnonzero(~rare)
+
+        def mark_crowded(part: slice) -> None:
+            # Of two close atoms the earlier goes, unless it is new.
+            rows = candidates[part]
+            close = np.abs(atoms.gram_rows(rows)) > MAX_COHERENCE
+            close[np.arange(len(rows)), rows] = False
+            for row in np.flatnonzero(close.any(axis=1)):
+                condemned[rows[row]] = close[row, rows[row] :].any() or close[row, new].any()
+
+        map_blocks(mark_crowded, len(candidates), atoms.block_size(len(candidates)))
+
+        batch = min(_DONORS_AT_ONCE, atoms.block_size(len(donors)))
+        weak: list[int] = []
+        for atom in np.flatnonzero(~new):
+            if condemned[atom] and len(weak) < len(donors):
+                place = len(weak) % batch
+                if place == 0:
+                    donated = self._as_atoms(donors[len(weak) :][:batch])
+                    close = np.abs(atoms.correlate(donated)) > MAX_COHERENCE
+                condemned |= close[place]
+                weak.append(atom)
+        return np.array(weak, dtype=np.intp)
+
+    def _as_atoms(self, donors: np.ndarray) -> np.ndarray:
+        width = self.table.columns.shape[1]
+        table = AtomTable.empty(len(donors), self.table.n_nodes, width, self.signals.dtype)
+        table.assign(np.arange(len(donors)), self.signals, donors)
+        return to_dense(table.matrix())

@@ -3,11 +3,10 @@
 from typing import Any, get_args
 
 import numpy as np
-from scipy import sparse
 from sklearn.utils import check_random_state
 from tqdm import trange
 
-from graphdl.coding.arrays import as_real, check_count, squared_norms
+from graphdl.coding.arrays import as_real, check_count, squared_norms, to_dense
 from graphdl.dictionaries.base import Dictionary, check_dense_size
 from graphdl.dictionaries.housekeeping import Housekeeping
 from graphdl.dictionaries.loop import Learner, transform_in_place
@@ -101,8 +100,7 @@ class LearnedDictionary(Dictionary):
         rng: np.random.RandomState,
     ) -> None:
         if not isinstance(self.init, str):
-            given = self.init.toarray() if sparse.issparse(self.init) else self.init
-            given = np.asarray(given, np.float64)
+            given = to_dense(self.init).astype(np.float64)
             if not np.isfinite(squared_norms(given)).all():
                 raise InputError("init holds NaN or infinity")
             everything = np.arange(len(table))

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from scipy import sparse
 
 from graphdl.coding.arrays import Matrix, compressed, rows_within, squared_norms
 from graphdl.coding.omp import Coder
-from graphdl.dictionaries.housekeeping import Housekeeping, rank_donors, replace_atoms
-from graphdl.dictionaries.sweep import compute_residual, sweep
+from graphdl.dictionaries.housekeeping import Housekeeper, Housekeeping, rank_donors
+from graphdl.dictionaries.sweep import add_model, sweep
 from graphdl.dictionaries.table import AtomTable
 from graphdl.threads import map_blocks
 
@@ -50,7 +50,7 @@ class Learner:
     penalties: Penalties = field(default_factory=Penalties)
 
     def __post_init__(self) -> None:
-        self.residual = np.empty_like(self.signals)
+        self.housekeeper = Housekeeper(self.housekeeping, self.table, self.signals, self.rng)
         self.energies = squared_norms(self.signals)
         self.n_observed = self.signals.size - (0 if self.gaps is None else self.gaps.sum())
         self._final: tuple[float, int, int] | None = None
@@ -60,15 +60,21 @@ class Learner:
         if self._final is not None:
             return self._final
         atoms = self.table.matrix()
-        codes = Coder(atoms, self.signals.dtype).code(self.signals, self.n_nonzero_coefs)
+        coder = Coder(atoms, self.signals.dtype)
+        codes = coder.code(self.signals, self.n_nonzero_coefs)
         if self.penalties.recode is not None:
             codes = self.penalties.recode(self.signals, atoms, codes)
-        uses = self._update_atoms(codes)
-        errors = np.concatenate(self._by_blocks(self._settle))
+        by_atom = codes.tocsc()
+        uses = np.diff(by_atom.indptr)
+        # To halve the memory, the signals' array holds the residual during the sweep.
+        self._add_model(-1.0, codes)
+        self._sweep(by_atom, uses)
+        errors = np.concatenate(_by_blocks(self._settle, self.signals))
+        self._add_model(1.0, by_atom.tocsr())
         donors = rank_donors(self.energies, errors, self.signals.dtype)
-        replaced = replace_atoms(self.table, uses, self.signals, donors, self.housekeeping)
+        replaced = self.housekeeper.tidy(uses, donors, coder.atoms.gram)
         rmse = float(np.sqrt(errors.sum() / self.n_observed))
-        record = rmse, int(np.count_nonzero(uses == 0)), len(replaced)
+        record = rmse, int(np.count_nonzero(uses == 0)), replaced
         # Once every signal is represented exactly, further passes would change nothing.
         if errors.sum() <= (16 * np.finfo(self.signals.dtype).eps) ** 2 * self.energies.sum():
             self._final = record
@@ -83,21 +89,18 @@ class Learner:
     def on_nodes(self, rows: np.ndarray) -> np.ndarray:
         return rows if self.frame is None else self.frame.inverse_transform(rows)
 
-    def _update_atoms(self, codes: sparse.csr_array) -> np.ndarray:
-        """Sweep the atoms in random order, and return how many signals use each."""
-        table, penalties = self.table, self.penalties
-        atoms = table.columns, table.values
+    def _add_model(self, sign: float, codes: sparse.csr_array) -> None:
         indptr, used, weights = compressed(codes)
-        self._by_blocks(
-            lambda rows: compute_residual(
-                self.signals[rows],
-                (indptr[rows.start :], used, weights),
-                atoms,
-                self.residual[rows],
-            )
-        )
-        by_atom = codes.tocsc()
-        uses = np.diff(by_atom.indptr)
+        atoms = self.table.columns, self.table.values
+
+        def add_block(rows: slice) -> None:
+            add_model(self.signals[rows], sign, (indptr[rows.start :], used, weights), atoms)
+
+        _by_blocks(add_block, self.signals)
+
+    def _sweep(self, by_atom: sparse.csc_array, uses: np.ndarray) -> None:
+        """Update the used atoms in random order, and with them the codes and the residual."""
+        table, penalties = self.table, self.penalties
         order = self.rng.permutation(len(table))
         n_signals, n_nodes = self.signals.shape
         width = table.columns.shape[1]
@@ -110,35 +113,25 @@ class Learner:
         )
         sweep(
             order[uses[order] > 0],
-            self.residual,
+            self.signals,
             compressed(by_atom),
-            atoms,
+            (table.columns, table.values),
             (penalties.spectrum, penalties.roughness, compressed(penalties.manifold)),
             scratch,
         )
-        return uses
 
     def _settle(self, rows: slice) -> np.ndarray:
-        """Move the model's values into the gaps, and return each signal's squared error."""
-        residual = self.residual[rows]
+        """Clear the residual in the gaps, which so take the model's values. Return its energy."""
+        residual = self.signals[rows]
         if self.gaps is not None:
             in_gaps = self.on_nodes(residual) * self.gaps[rows]
-            if self.frame is not None:
-                in_gaps = self.frame.transform(in_gaps)
-            self.signals[rows] -= in_gaps
-            residual -= in_gaps
+            residual -= in_gaps if self.frame is None else self.frame.transform(in_gaps)
         return squared_norms(residual)
-
-    def _by_blocks(self, work: Callable[[slice], np.ndarray]) -> list[np.ndarray]:
-        return map_blocks(work, len(self.signals), _block_size(self.signals))
 
 
 def transform_in_place(rows: np.ndarray, transform: Callable[[np.ndarray], np.ndarray]) -> None:
-    def transform_block(part: slice) -> None:
-        rows[part] = transform(rows[part])
-
-    map_blocks(transform_block, len(rows), _block_size(rows))
+    _by_blocks(lambda part: np.copyto(rows[part], transform(rows[part])), rows)
 
 
-def _block_size(rows: np.ndarray) -> int:
-    return rows_within(2**23, rows.shape[1], rows.dtype)
+def _by_blocks(work: Callable[[slice], Any], rows: np.ndarray) -> list:
+    return map_blocks(work, len(rows), rows_within(2**22, rows.shape[1], rows.dtype))

@@ -7,24 +7,12 @@ from scipy import sparse
 
 from graphdl.dictionaries.base import checked_basis
 from graphdl.errors import InputError
+from graphdl.graphs.arguments import node_weights
 from graphdl.graphs.basis import RotationBasis
 from graphdl.graphs.fourier import MAX_NODES
 from graphdl.graphs.haar import haar_basis
 from graphdl.graphs.laplacians import Kind
 from graphdl.graphs.laplacians import laplacian as laplacian_of
-from graphdl.graphs.validation import as_weights
-from graphdl.graphs.weights import signal_graph
-
-
-def node_weights(signals: np.ndarray, graph: Any, laplacian: Any = None) -> sparse.csr_array:
-    """The weights behind `laplacian`, or else those of `graph`, or else a graph of the signals."""
-    n_nodes = signals.shape[1]
-    if laplacian is not None:
-        matrix = sparse.csr_array(laplacian)
-        if matrix.shape != (n_nodes, n_nodes):
-            raise InputError(f"laplacian has shape {matrix.shape}, but there are {n_nodes} nodes")
-        return as_weights(sparse.diags_array(matrix.diagonal(), dtype=np.float64) - matrix)
-    return signal_graph(signals) if graph is None else as_weights(graph, n_nodes)
 
 
 def tree_basis(signals: np.ndarray, basis: Any, graph: Any, laplacian: Any = None) -> RotationBasis:

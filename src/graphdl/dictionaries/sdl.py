@@ -42,7 +42,7 @@ class SDL(LearnedDictionary):
         *,
         basis: RotationBasis | None = None,
         init: Literal["auto", "signals", "basis"] | ArrayLike = "auto",
-        housekeeping: Literal["toolbox", "usage", "off"] = "usage",
+        housekeeping: Literal["auto", "toolbox", "usage", "off"] = "auto",
         center: bool = False,
         max_iter: int = 20,
         random_state: int | np.random.RandomState | None = None,

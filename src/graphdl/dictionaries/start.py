@@ -3,7 +3,7 @@
 import numpy as np
 
 from graphdl.coding.arrays import squared_norms
-from graphdl.dictionaries.table import AtomTable, normalised
+from graphdl.dictionaries.table import AtomTable
 from graphdl.graphs.basis import RotationBasis
 
 # A signal with less than this share of the mean energy has no direction worth copying.
@@ -37,13 +37,4 @@ def fill_start(
     else:
         axes = np.eye(n_vectors, n_nodes, dtype=signals.dtype)
         table.values[vector_rows] = axes if basis is None else basis.inverse_transform(axes)
-    _fill_randomly(table, n_vectors + n_signals, rng)
-
-
-def _fill_randomly(table: AtomTable, first: int, rng: np.random.RandomState) -> None:
-    count, width = shape = table.values[first:].shape
-    table.values[first:] = normalised(rng.standard_normal(shape))
-    if table.is_sparse:
-        # One column from each of `width` equal stretches, so that none is drawn twice.
-        bounds = np.arange(width + 1) * table.n_nodes // width
-        table.columns[first:] = rng.randint(bounds[:-1], bounds[1:], (count, width))
+    table.randomise(np.arange(n_vectors + n_signals, n_atoms), rng)

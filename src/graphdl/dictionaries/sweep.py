@@ -38,19 +38,16 @@ def _dot_atom(row: ndarray, columns: ndarray, values: ndarray) -> float:
 
 
 @_hot
-def compute_residual(
-    signals: ndarray, codes: Compressed, atoms: tuple[ndarray, ndarray], residual: ndarray
+def add_model(
+    rows: ndarray, sign: float, codes: Compressed, atoms: tuple[ndarray, ndarray]
 ) -> None:
-    """`residual = signals - codes @ atoms`."""
+    """`rows += sign * codes @ atoms`."""
     indptr, used, weights = codes
     columns, values = atoms
-    for i in range(len(signals)):
-        signal, row = signals[i], residual[i]
-        for node in range(len(row)):
-            row[node] = signal[node]
+    for i in range(len(rows)):
         for entry in range(indptr[i], indptr[i + 1]):
             atom = used[entry]
-            _subtract_atom(row, np.float64(weights[entry]), columns[atom], values[atom])
+            _subtract_atom(rows[i], -sign * weights[entry], columns[atom], values[atom])
 
 
 @_hot

@@ -52,10 +52,19 @@ class AtomTable:
             values = vectors[chosen[part]]
             if self.is_sparse:
                 self.columns[atoms[part]], values = largest_entries(values, self.columns.shape[1])
-            self.values[atoms[part]] = normalised(values)
+            self.values[atoms[part]] = _normalised(values)
 
         map_blocks(assign_block, len(atoms), rows_within(2**23, self.n_nodes, self.values.dtype))
 
+    def randomise(self, atoms: np.ndarray, rng: np.random.RandomState) -> None:
+        """Point `atoms` in random directions."""
+        shape = len(atoms), self.values.shape[1]
+        self.values[atoms] = _normalised(rng.standard_normal(shape))
+        if self.is_sparse:
+            # One column from each of P equal stretches, so that none is drawn twice.
+            bounds = np.arange(shape[1] + 1) * self.n_nodes // shape[1]
+            self.columns[atoms] = rng.randint(bounds[:-1], bounds[1:], shape)
 
-def normalised(rows: np.ndarray) -> np.ndarray:
+
+def _normalised(rows: np.ndarray) -> np.ndarray:
     return rows * reciprocal(np.sqrt(squared_norms(rows)))[:, None].astype(rows.dtype)
