@@ -1,0 +1,74 @@
+"""The manual's examples, run as they are written."""
+
+import doctest
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+
+import graphdl
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture(autouse=True)
+def beside_the_resources(folder):
+    (folder / "resources").symlink_to(ROOT / "resources")
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text(encoding="utf-8")
+
+
+def run_example(heading):
+    """Run the commands under a heading of the page on own data, and return their output."""
+    block = re.search(rf"## {heading}\n.*?```sh\n(.*?)```", page("own-data.md"), re.DOTALL)[1]
+    printed = ""
+    for line in block.splitlines():
+        program, *arguments = shlex.split(line)
+        command = [Path(sys.executable).with_name(program), *arguments]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=900)
+        assert done.returncode == 0, done.stdout + done.stderr
+        printed += done.stdout + done.stderr
+    return printed
+
+
+@pytest.mark.parametrize("name", ["python.md", "model-format.md"])
+def test_python_examples(name):
+    result = doctest.testfile(str(ROOT / "docs" / name), module_relative=False, encoding="utf-8")
+    assert result.attempted and not result.failed
+
+
+def test_every_public_name_is_in_the_manual():
+    assert [name for name in graphdl.__all__ if f"`{name}" not in page("python.md")] == []
+
+
+def test_signals_example():
+    assert "best-filling.npz" in run_example("Signals")
+    given, filled, denoised = (
+        pd.read_csv(path, index_col="date")
+        for path in ("resources/weather/temperatures.csv", "filled.csv", "denoised.csv")
+    )
+    assert_frame_equal(filled.where(given.notna()), given)
+    assert filled.notna().all().all()
+    assert np.abs(filled - given.interpolate(limit_direction="both")).max().max() < 15
+    assert 0 < np.std((denoised - filled).to_numpy()) < 2
+
+
+def test_table_example():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"=1+1": rng.uniform(size=80), "<script>": rng.choice(["$x$", "{a}"], 80)})
+    table["a_b & 5%"] = rng.uniform(size=80)
+    table["Y1"] = 100 + np.sin(6 * table["a_b & 5%"]) + (table["<script>"] == "{a}")
+    table["Y2"] = 2 * table.Y1
+    table.rename(columns={"=1+1": "'=1+1"}).to_excel("table.xlsx", index=False)
+    assert "Uses 3 features" in run_example("Tables")
+    predicted = pd.read_csv("predicted.csv")
+    assert np.abs(predicted.predicted_Y1 - table.Y1).max() < 0.2
+    assert "<script>" not in Path("results/report.html").read_text(encoding="utf-8")
