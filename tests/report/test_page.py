@@ -41,7 +41,8 @@ def claims(tmp_path_factory):
                 ("gdlr_a", "GDLR < KR", "not reproduced", "+0.1 to +0.2"),
                 ("gdlr_b", "Codes are smooth", "reproduced", "0.3 to 0.4"),
                 ("gdlr_c", "K = 7 is best", "reproduced", "0.5 to 0.6"),
-                ("sdl_a", "SDL beats K-SVD", "not run", "no data"),
+                ("sdl_a", "SDL wins (one start)", "not run", "no data"),
+                ("sdl_b", "SDL wins (the other)", "inconclusive", "-1 to 1"),
             ]
         )
     return path
@@ -59,6 +60,11 @@ def test_the_papers_page_opens_with_the_verdicts(papers_page):
     assert title == "Verdicts"
     assert "2 reproduced ✗ 1 not reproduced" in verdicts
     assert "not reproduced GDLR < KR +0.1 to +0.2" in verdicts
+
+
+def test_a_claim_judged_under_two_conditions_takes_one_line(papers_page):
+    line = "one start the other – not run ? inconclusive SDL wins one start. no data"
+    assert line in text_of(papers_page)
 
 
 def test_extensions_are_kept_apart_from_the_reproduction(papers_page):

@@ -76,7 +76,13 @@ def test_estimates_stay_with_their_targets_when_sorted():
 
 
 def test_denoising_is_drawn_as_a_share_of_the_noise():
-    lines = drawn(plots.noise_left, made_up.signals("weather"), ["wiener"], "known_noise")
+    lines = drawn(
+        plots.relative_denoising,
+        made_up.signals("weather"),
+        ["wiener"],
+        "known_noise",
+        "noisy_input",
+    )
     assert lines["Wiener"].get_ydata() == pytest.approx([0.8, 0.8])
 
 

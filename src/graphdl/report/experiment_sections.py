@@ -11,12 +11,16 @@ from graphdl.report.on_graph import GraphDrawing
 from graphdl.report.results import GAP_SHAPES, Results
 from graphdl.report.search_maps import search_maps
 from graphdl.report.style import data_address, legend_below, panels
-from graphdl.study.methods import label
+from graphdl.study.methods import NOISY_INPUT, label
 
 BANDS = "Bands and bars span one sd over the repeats."
 DAGGER = "† marks this project's extensions, which are in neither paper."
 REPEAT_TICKS = "A marker is the mean, and each tick is one repeat."
-_NOISE_SETTINGS = ("known_noise", "estimated_noise")
+_DENOISING_VIEWS = (
+    ("Noise level given", "known_noise", NOISY_INPUT),
+    ("The same, against Wiener", "known_noise", "wiener"),
+    ("Noise level estimated", "estimated_noise", NOISY_INPUT),
+)
 
 
 def picture(caption: str, plot: Callable[..., None], *arguments: Any) -> Picture:
@@ -26,22 +30,24 @@ def picture(caption: str, plot: Callable[..., None], *arguments: Any) -> Picture
     return Picture(caption, data_address(figure))
 
 
-def denoising_pictures(results: Results) -> list[Picture]:
-    return [
-        picture(
-            tables.setting_name(setting).capitalize(), plots.noise_left, results, names, setting
-        )
-        for setting in _NOISE_SETTINGS
+def denoising_gallery(results: Results) -> Gallery:
+    pictures = [
+        picture(caption, plots.relative_denoising, results, names, setting, reference)
+        for caption, setting, reference in _DENOISING_VIEWS
         if (names := tables.restorers(results, "denoising", setting))
+        and results.curve(reference, "denoising", "known_noise")
     ]
+    return Gallery(pictures, "Mean test error. Below 1, a method beats the reference.")
 
 
-def filling_pictures(results: Results) -> list[Picture]:
-    return [
-        picture(words.capitalize(), plots.error_curves, results, names, "filling", shape)
+def filling_gallery(results: Results) -> Gallery:
+    results = results.in_own_unit()
+    pictures = [
+        picture(words.capitalize(), plots.filling_errors, results, names, shape)
         for shape, words in GAP_SHAPES.items()
         if (names := tables.restorers(results, "filling", shape))
     ]
+    return Gallery(pictures, "Error on the hidden readings. A line spans one sd over the repeats.")
 
 
 def lead_sentence(results: Results) -> str:
@@ -68,10 +74,11 @@ def data_sentence(results: Results) -> str:
 
 
 def rankings(results: Results) -> list[Table]:
+    own = results.in_own_unit()
     return [
         tables.ranking(results),
-        tables.by_level(results, "denoising", "known_noise", "Denoising, noise level given"),
-        tables.filling_ranking(results),
+        tables.by_level(own, "denoising", "known_noise", "Denoising, noise level given"),
+        tables.filling_ranking(own),
     ]
 
 
@@ -97,8 +104,8 @@ def score_pictures(results: Results) -> list[Section]:
     ]
     return [
         Section("Approximation", [Gallery(pictures if names else [], f"{BANDS} {DAGGER}")]),
-        Section("Denoising", [Gallery(denoising_pictures(results), "Below 1, denoising helps.")]),
-        Section("Filling gaps", [Gallery(filling_pictures(results))]),
+        Section("Denoising", [denoising_gallery(results)]),
+        Section("Filling gaps", [filling_gallery(results)]),
     ]
 
 
@@ -142,7 +149,7 @@ def details(results: Results) -> list[Section]:
         "and the others how far they are above it."
     )
     parts: dict[str, Sequence[Part]] = {
-        "Scores at every level": _every_level(results),
+        "Scores at every level": _every_level(results.in_own_unit()),
         "Side studies": [tables.side_studies(results)],
         "Time, size and parameters": [tables.costs(results)],
         "Grid searches": [Gallery(search_maps(results), search_note)],

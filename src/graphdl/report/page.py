@@ -1,7 +1,5 @@
 """The report: one HTML page that needs no other file."""
 
-import csv
-from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -13,25 +11,7 @@ from graphdl.report import paper_sections
 from graphdl.report.document import ABSENT, Row, Section, Table
 from graphdl.report.results import Results, read_results, role
 from graphdl.report.style import colour, house_style
-
-# A sign as well as a colour, for readers who cannot tell the colours apart.
-_VERDICT_SIGNS = {"reproduced": "✓", "not reproduced": "✗", "inconclusive": "?", "not run": "–"}
-_PAPERS = {
-    "gdlr_": "GDLR: graph structured dictionary learning for regression",
-    "sdl_": "SDL: dictionary learning for high dimensional graph signals",
-}
-
-
-def _verdicts(path: Path) -> list[dict[str, Any]]:
-    with path.open(newline="", encoding="utf-8") as file:
-        claims = list(csv.DictReader(file))
-    papers = []
-    for prefix, title in _PAPERS.items():
-        if own := [claim for claim in claims if claim["id"].startswith(prefix)]:
-            counts = Counter(claim["verdict"] for claim in own)
-            tally = {verdict: counts[verdict] for verdict in _VERDICT_SIGNS if counts[verdict]}
-            papers.append({"title": title, "claims": own, "tally": tally})
-    return papers
+from graphdl.report.verdicts import VERDICT_SIGNS, read_verdicts
 
 
 def _reproduction(every: dict[str, Results]) -> list[Section]:
@@ -111,10 +91,10 @@ def write_page(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(colour=colour, role=role, signs=_VERDICT_SIGNS)
+    environment.globals.update(colour=colour, role=role, signs=VERDICT_SIGNS)
     page = environment.get_template("page.html").render(
         title=title,
-        papers=[] if claims is None else _verdicts(claims),
+        papers=[] if claims is None else read_verdicts(claims),
         not_run=run["not_run"],
         sections=[section for section in [*sections, _provenance(every, run)] if section.parts],
     )

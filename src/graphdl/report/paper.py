@@ -14,6 +14,7 @@ from graphdl.report.markup import as_latex, as_markdown
 from graphdl.report.results import Results, read_results, role
 from graphdl.report.style import MUTED, house_style, legend_below, panels, save_figure
 from graphdl.report.tables import PAPER_TABLES, published_table, restorers
+from graphdl.study.methods import NOISY_INPUT
 from graphdl.study.published import PUBLISHED
 
 Plot = Callable[[Axes, Results], None]
@@ -78,7 +79,8 @@ def _overview(every: dict[str, Results]) -> Figure | None:
         plots.error_curves(titled("Sparse approximation", results), results, names, "approximation")
     for results in denoised:
         names = restorers(results, "denoising", "known_noise")
-        plots.noise_left(titled("Denoising", results), results, names, "known_noise")
+        axes = titled("Denoising", results)
+        plots.relative_denoising(axes, results, names, "known_noise", NOISY_INPUT)
     figure.suptitle(
         "Lower is better. † marks this project's extensions.",
         x=0.995,

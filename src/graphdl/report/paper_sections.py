@@ -8,8 +8,8 @@ from graphdl.report.experiment_sections import (
     BANDS,
     DAGGER,
     REPEAT_TICKS,
-    denoising_pictures,
-    filling_pictures,
+    denoising_gallery,
+    filling_gallery,
     picture,
 )
 from graphdl.report.paper import PAPER_FIGURES, real_signals
@@ -102,9 +102,9 @@ def extensions_section(every: dict[str, Results]) -> Section:
     ]
     sizes = [picture(r.caption, plots.size_against_error, r) for r in signals if r.methods()]
 
-    def by_data_set(draw: Callable[[Results], list[Picture]], note: str) -> list[Section]:
+    def by_data_set(draw: Callable[[Results], Gallery]) -> list[Section]:
         return [
-            Section(results.caption, [Gallery(draw(results), note)], folded=place > 0)
+            Section(results.caption, [draw(results)], folded=place > 0)
             for place, results in enumerate(signals)
         ]
 
@@ -124,12 +124,12 @@ def extensions_section(every: dict[str, Results]) -> Section:
             "Denoising",
             "Here each method is told the noise level or estimates it, where the paper fixes the "
             "number of atoms. The Wiener filter is the baseline to beat.",
-            by_data_set(denoising_pictures, "Below 1, denoising helps."),
+            by_data_set(denoising_gallery),
         ),
         _introduced(
             "Filling gaps",
             "Test readings are hidden in three patterns, and estimated from the rest.",
-            by_data_set(filling_pictures, "Error on the hidden readings."),
+            by_data_set(filling_gallery),
         ),
     ]
     introduction = f"Nothing here enters the verdicts. {DAGGER}"

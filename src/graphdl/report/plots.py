@@ -1,11 +1,11 @@
 """Plots of scores. Each draws one experiment on the axes that it is given."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
+from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from graphdl.report.results import Results, Score, role
 from graphdl.report.style import INK, colour, line_style, log_scale_if_wide, secondary
@@ -14,7 +14,6 @@ from graphdl.study.methods import NOISY_INPUT, label
 LEVEL_NAMES = {
     "approximation": "Atoms used",
     "denoising": "Noise sd / data sd",
-    "filling": "Share of nodes missing",
 }
 _REFERENCES = ("gft", "pca")
 # The start that each method does not take by default.
@@ -39,22 +38,13 @@ def _draw_curve(
         axes.fill_between(levels, means - sds, means + sds, color=style["color"], alpha=0.12, lw=0)
 
 
-def error_curves(
-    axes: Axes, results: Results, names: Iterable[str], task: str, setting: str = "main"
-) -> None:
+def error_curves(axes: Axes, results: Results, names: Iterable[str], task: str) -> None:
     """Test error against the task's level, with a band of one sd over the repeats."""
-    levels: set[float] = set()
     for name in names:
-        scores = results.curve(name, task, setting)
-        _draw_curve(axes, scores, line_style(name), marked_label(name))
-        levels.update(score.level for score in scores)
+        _draw_curve(axes, results.curve(name, task), line_style(name), marked_label(name))
     axes.set(xlabel=LEVEL_NAMES[task], ylabel=results.quantity())
     if task == "approximation":
         axes.xaxis.set_major_locator(MaxNLocator(8, integer=True))
-    elif len(levels) <= 6:
-        axes.set_xticks(sorted(levels))
-    if task == "filling":
-        axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
 
 
 def paper_curves(axes: Axes, results: Results, task: str) -> None:
@@ -69,19 +59,46 @@ def paper_curves(axes: Axes, results: Results, task: str) -> None:
         _draw_curve(axes, results.curve(name, task), light, label(name), band=False)
 
 
-def noise_left(axes: Axes, results: Results, names: Iterable[str], setting: str) -> None:
-    """The denoised error as a share of the noisy input's, which shows small differences."""
-    given = results.curve(NOISY_INPUT, "denoising", "known_noise")
-    noise = {score.level: score.mean for score in given}
-    axes.axhline(1, label=label(NOISY_INPUT), **line_style(NOISY_INPUT))
+def relative_denoising(
+    axes: Axes, results: Results, names: Iterable[str], setting: str, reference: str
+) -> None:
+    """The denoised error as a share of the noisy input's or of another method's."""
+    given = results.curve(reference, "denoising", setting) or results.curve(
+        reference, "denoising", "known_noise"
+    )
+    errors = {score.level: score.mean for score in given}
+    axes.axhline(1, label=label(reference), **line_style(reference, marker=""))
     for name in names:
         shares = [
-            Score(level, mean / noise[level], sd and sd / noise[level], n)
-            for level, mean, sd, n in results.curve(name, "denoising", setting)
-            if name != NOISY_INPUT and noise.get(level)
+            Score(level, mean / errors[level], None, n)
+            for level, mean, _, n in results.curve(name, "denoising", setting)
+            if name != reference and errors.get(level)
         ]
         _draw_curve(axes, shares, line_style(name), marked_label(name))
-    axes.set(xlabel=LEVEL_NAMES["denoising"], ylabel="RMSE / the noisy input's")
+    rival = "the input" if reference == NOISY_INPUT else label(reference)
+    axes.set(xlabel=LEVEL_NAMES["denoising"], ylabel=f"RMSE relative to {rival}")
+
+
+def filling_errors(axes: Axes, results: Results, names: Iterable[str], shape: str) -> None:
+    """A bar for each method and share of nodes missing, the best method on top."""
+    curves = {name: results.curve(name, "filling", shape) for name in names}
+    ranked = sorted(curves, key=lambda name: sum(score.mean for score in curves[name]))
+    for row, name in enumerate(ranked):
+        levels, means, sds, _ = np.array(curves[name], float).T
+        places = row - 0.4 + 0.8 * (np.arange(len(levels)) + 0.5) / len(levels)
+        tones = [(colour(name), tone) for tone in np.linspace(1, 0.45, len(levels))[::-1]]
+        axes.barh(places, means, 0.75 / len(levels), color=tones)
+        axes.hlines(places, means - sds, means + sds, color=INK, linewidth=0.7)
+    _name_rows(axes, ranked)
+    shares = ", then ".join(f"{level:.0%}" for level in levels)
+    axes.set_xlabel(f"{results.quantity()}\n{shares} missing")
+
+
+def _name_rows(axes: Axes, names: Collection[str]) -> None:
+    axes.set_yticks(range(len(names)), [marked_label(name) for name in names])
+    axes.tick_params(axis="y", length=0)
+    axes.set_ylim(len(names) - 0.5, -0.5)
+    axes.xaxis.set_major_locator(MaxNLocator(4))
 
 
 def size_against_error(axes: Axes, results: Results) -> None:
@@ -116,11 +133,9 @@ def regression_errors(axes: Axes, results: Results, published: dict[str, Any]) -
     printed = [(published[n]["mse"], row) for row, n in enumerate(scores) if n in published]
     if printed:
         axes.plot(*np.transpose(printed), "x", color=INK, ms=6, zorder=4, label="Published")
-    axes.set_yticks(range(len(scores)), [marked_label(name) for name in scores])
-    axes.tick_params(axis="y", length=0)
-    axes.xaxis.set_major_locator(MaxNLocator(4))
+    _name_rows(axes, scores)
     log_scale_if_wide(axes.xaxis, [value for name in scores for value in results.repeats(name)])
-    axes.set(xlabel=f"Test {results.quantity()}", ylim=(len(scores) - 0.5, -0.5))
+    axes.set_xlabel(f"Test {results.quantity()}")
 
 
 def estimates(axes: Axes, results: Results, names: Iterable[str]) -> None:

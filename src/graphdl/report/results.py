@@ -1,5 +1,6 @@
 """Look-ups in an experiment's summary, whose form `graphdl.study.summary` describes."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
@@ -40,7 +41,8 @@ class Results:
     def __init__(self, summary: dict[str, Any]) -> None:
         self.summary = summary
         self.name: str = summary["name"]
-        self.title: str = summary["title"] or self.name
+        # A title may end by naming a table or figure, which captions here do themselves.
+        self.title = re.sub(r" \([^()]*(Table|Fig\.) \w+\)$", "", summary["title"] or self.name)
         self.unit: str = summary["unit"]
         self.sparsity: int | None = summary["sparsity"]
         self.is_regression: bool = summary["kind"] == "regression"
@@ -74,9 +76,9 @@ class Results:
         ranked = sorted((score.mean, name, score) for name, score in found.items() if score)
         return {name: score for _, name, score in ranked}
 
-    def repeats(self, name: str) -> list[float]:
+    def repeats(self, name: str, setting: str = "main") -> list[float]:
         """The regression error of each repeat."""
-        wanted = name, "main", self.metric, self.unit
+        wanted = name, setting, self.metric, self.unit
         return [
             row["value"]
             for row in self.summary["scores"]
@@ -107,6 +109,12 @@ class Results:
         """The unit to show first, then the data's own if that differs."""
         has_original = any(key[3:] == (self.metric, "original") for key in self._curves)
         return [self.unit, "original"] if self.unit == "scaled" and has_original else [self.unit]
+
+    def in_own_unit(self) -> "Results":
+        """The same results in the data's unit, which says more where no paper fixes the scale."""
+        if self.summary["unit_name"] and self.units()[1:]:
+            return Results(self.summary | {"unit": "original"})
+        return self
 
     def quantity(self, metric: str = "", unit: str = "") -> str:
         """A name for an axis or a column, such as "RMSE (mph)"."""

@@ -1,8 +1,9 @@
 """Tables of scores."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
-from statistics import fmean
+from statistics import fmean, median
 
 from graphdl.report.document import ABSENT, Row, Table, change, mean_and_sd, number, parameter
 from graphdl.report.results import GAP_SHAPES, Results, role
@@ -12,7 +13,6 @@ from graphdl.study.published import PUBLISHED
 PAPER_TABLES = {"gdlr_synthetic": ("table1", "Table I"), "energy": ("table2", "Table II")}
 _CHOSEN = "chosen on validation data"
 _SETTING_NAMES = {
-    "main": "main setting",
     "paper": "the paper's K and σ",
     "tuned_on_test": "tuned on the test split: not a fair estimate",
     "tenth_labelled": "a tenth of the labels",
@@ -24,14 +24,11 @@ _SETTING_NAMES = {
     "short_edges_signals": "unit square, short edges, started from signals",
     "scarce": "few training signals",
     "p12": "P = 12",
-    "known_noise": "noise level given",
-    "estimated_noise": "noise level estimated",
-    **GAP_SHAPES,
 }
 
 
 def setting_name(setting: str) -> str:
-    return _SETTING_NAMES.get(setting, setting.replace("_", " "))
+    return _SETTING_NAMES.get(setting) or re.sub(r"^k(\d+)$", r"K = \1", setting).replace("_", " ")
 
 
 def _spread_note(results: Results) -> str:
@@ -55,20 +52,22 @@ def published_table(results: Results) -> Table:
     for metric in ("mse", "mae"):
         header += [results.quantity(metric), f"Published {metric.upper()}"]
     header += [results.quantity(metric, unit) for unit in other_units for metric in ("mse", "mae")]
+    shown = [(n, s) for s in ("main", "paper") for n in published if results.score(n, s)]
     rows = []
-    for setting in ("main", "paper"):
-        for name in (name for name in published if results.score(name, setting)):
-            cells = [label(name)]
-            for metric, value in published[name].items():
-                cells += [mean_and_sd(results.score(name, setting, metric, first)), f"{value:g}"]
-            for unit in other_units:
-                cells += [
-                    mean_and_sd(results.score(name, setting, m, unit)) for m in ("mse", "mae")
-                ]
-            fixed = "the paper's K" if name == "dlr" else setting_name(setting)
-            rows.append(Row(cells, name, "" if setting == "main" else fixed))
+    for name, setting in shown:
+        cells = [label(name)]
+        for metric, value in published[name].items():
+            cells += [mean_and_sd(results.score(name, setting, metric, first)), f"{value:g}"]
+        for unit in other_units:
+            cells += [mean_and_sd(results.score(name, setting, m, unit)) for m in ("mse", "mae")]
+        fixed = "the paper's K" if name == "dlr" else setting_name(setting)
+        rows.append(Row(cells, name, "" if setting == "main" else fixed))
     note = f"{_spread_note(results)} Parameters are chosen by cross-validation on training data."
     if results.name == "gdlr_synthetic":
+        # The problems differ in scale by orders of magnitude, so a few of them decide the mean.
+        header.append("Median MSE")
+        for row, (name, setting) in zip(rows, shown, strict=True):
+            row.cells.append(number(median(results.repeats(name, setting))))
         note += " The paper does not give its generating matrices, so compare only the order."
     return Table(f"{PAPER_TABLES[results.name][1]}. {results.title}", header, rows, note)
 
