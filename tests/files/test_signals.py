@@ -93,8 +93,22 @@ def test_absent_days_are_a_jump_in_time(write, readings):
     assert signals.times.tolist() == [*range(10), *range(15, 40)]
 
 
-def test_months_are_even_steps(write, readings):
-    path = write(indexed(readings, pd.date_range("2020-01", periods=40, freq="MS"), "month"))
+def test_runs_whose_clocks_restart_are_kept_apart(write, readings):
+    runs = pd.concat([readings.assign(run="a"), readings.assign(run="b")])
+    signals = read_signals(write(runs.to_csv()), group="run")
+    assert signals.groups.tolist() == [0] * 40 + [1] * 40
+    assert np.flatnonzero(np.diff(signals.times) > 1).tolist() == [39]
+
+
+def test_a_likely_mark_for_gaps_is_pointed_out(write, readings):
+    readings.iloc[3, 1] = -999
+    assert "give --missing-value -999." in read_signals(write(readings.to_csv())).notes[-1]
+
+
+@pytest.mark.parametrize("layout", ["%Y-%m", "%b %Y"])
+def test_months_are_even_steps(write, readings, layout):
+    months = pd.date_range("2020-01", periods=40, freq="MS").strftime(layout)
+    path = write(indexed(readings, months, "month"))
     assert_array_equal(read_signals(path).times, np.arange(40))
 
 
@@ -146,6 +160,7 @@ def test_matlab_variables_with_nodes_in_rows(folder, readings):
         (lambda frame: frame.to_csv().replace("2025-01-05", ""), "row 6.*the time is missing"),
         (lambda frame: frame[:5].to_csv(), "has 5 signals; at least 10"),
         (lambda frame: frame.stack().to_csv(), "give each time one row"),
+        (lambda frame: pd.concat([frame, frame]).to_csv(), "separate runs with --group"),
         (lambda frame: frame.to_csv(header=list("abca")), "columns 2 and 5 are both named 'a'"),
         (
             lambda frame: frame.T.to_csv().replace("\neast,", "\neast,x"),

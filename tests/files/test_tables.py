@@ -122,6 +122,12 @@ def test_says_what_became_of_each_column_and_drops_no_row(write, houses):
     assert json.loads(json.dumps(table.schema)) == table.schema
 
 
+def test_a_wide_header_of_wavelengths_and_one_word(write):
+    spectra = np.random.default_rng(0).normal(size=(12, 80))
+    frame = pd.DataFrame(spectra, columns=[*np.arange(79) * 2.5 + 400, "fat"])
+    assert_array_equal(read_table(write(csv(frame)), target="fat").features, spectra[:, :-1])
+
+
 def test_a_measurement_called_index_is_a_feature(write, houses):
     path = write(csv(houses.rename(columns={"slope": "refractive index"})))
     assert "refractive index" in read_table(path, target="price").schema["features"]

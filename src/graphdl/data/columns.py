@@ -15,6 +15,7 @@ from graphdl.errors import InputError
 Kind = Literal["number", "date", "text", "empty"]
 
 _SAMPLE_SIZE = 1000
+_SENTINELS = (-99, -99.9, -999, -999.9, -9999, -99999, -32768)
 # A number with a unit, a currency or an accountant's sign.
 _DRESSED_NUMBER = re.compile(r"[-+−(<>~$€£¥ ]*\d[\d.,' ]*(?:[^\d\s][^\d]{0,7}[23]?)?")
 _IDENTIFIER_WORDS = {"id", "ids", "index", "idx", "uuid", "identifier"}
@@ -101,6 +102,16 @@ def number_matrix(sheet: Sheet, columns: Sequence[int]) -> np.ndarray:
     return matrix
 
 
+def sentinel_warnings(values: np.ndarray) -> list[str]:
+    """A warning if the lowest value is one that loggers write for a gap."""
+    lowest = np.nanmin(values)
+    if lowest not in _SENTINELS:
+        return []
+    return [
+        f"Warning: the lowest value is {lowest:g}. If that marks a gap, give --missing-value {lowest:g}."
+    ]
+
+
 def refuse_gaps(sheet: Sheet, column: int, gaps: np.ndarray, what: str) -> None:
     """Refuse the first row in which a needed value is missing."""
     if gaps.any():
@@ -121,7 +132,8 @@ def _is_gap(sheet: Sheet, text: str) -> bool:
 def _cell_number(sheet: Sheet, cell: Any) -> float | None:
     if not isinstance(cell, str):
         return float(cell)
-    return np.nan if _is_gap(sheet, cell) else parse_number(cell, sheet.decimal)
+    # "None" may be a category, but among numbers it is a gap.
+    return np.nan if _is_gap(sheet, cell) or cell == "None" else parse_number(cell, sheet.decimal)
 
 
 def _complaint(text: str) -> str:

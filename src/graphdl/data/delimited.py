@@ -11,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 
 from graphdl.data.cells import MISSING_MARKERS, counted, decimal_mark, is_missing, is_number
-from graphdl.data.layout import PREVIEW_ROWS, find_layout, preview_cells
+from graphdl.data.layout import PREVIEW_ROWS, find_layout, preview_cells, preview_columns
 from graphdl.data.limits import check_shape
 from graphdl.data.sheet import Sheet
 from graphdl.errors import InputError
@@ -59,7 +59,11 @@ def _read(path: Path, header: bool | None, missing_values: Sequence[str]) -> She
     sample = preview[start:]
     decimal = decimal_mark(sample.ravel(), {";": ",", ",": "."}.get(separator))
     notes = layout.notes + (["read commas as decimal marks"] if decimal == "," else [])
-    text_columns = [column for column, cells in enumerate(sample.T[:width]) if _is_text(cells)]
+    text_columns = [
+        column
+        for column, cells in zip(preview_columns(rows), sample.T, strict=True)
+        if _is_text(cells)
+    ]
     try:
         cells = _parse(path, separator, decimal, start, width, text_columns)
     except pd.errors.ParserError:
@@ -99,6 +103,7 @@ def _find_separator(lines: list[str]) -> str:
 def _fit_header(names: list[str], body: list[list[str]], width: int) -> list[str]:
     if names[0] == "#" and len(names) == width + 1:  # As numpy.savetxt writes it.
         return names[1:]
+    names = [names[0].removeprefix("# "), *names[1:]]
     if len(names) == width - 1:  # Rows end with a separator, or begin with R's row names.
         return ["", *names] if any(row[-1] for row in body) else [*names, ""]
     return names if any(names[width:]) or len(names) < width else names[:width]

@@ -8,7 +8,7 @@ import numpy as np
 from graphdl.data.cells import is_date, is_missing, is_number, parse_number
 
 PREVIEW_ROWS = 60
-PREVIEW_COLUMNS = 40
+PREVIEW_MARGIN = 20
 
 
 @dataclass
@@ -20,11 +20,17 @@ class Layout:
     notes: list[str] = field(default_factory=list)
 
 
+def preview_columns(rows: Sequence[Sequence[str]]) -> list[int]:
+    """The columns that are looked at: names and labels stand at the ends of a wide file."""
+    width = max(map(len, rows))
+    return [column for column in range(width) if min(column, width - 1 - column) < PREVIEW_MARGIN]
+
+
 def preview_cells(rows: Sequence[Sequence[str]]) -> np.ndarray:
-    """The top left corner of a file, as a rectangle of text."""
-    width = min(max(map(len, rows)), PREVIEW_COLUMNS)
-    padded = [[*row[:width], *[""] * (width - len(row))] for row in rows[:PREVIEW_ROWS]]
-    return np.array([[cell.strip() for cell in row] for row in padded], dtype=object)
+    """Those columns of a file's first rows, as a rectangle of text."""
+    columns = preview_columns(rows)
+    cells = [[row[c].strip() if c < len(row) else "" for c in columns] for row in rows]
+    return np.array(cells, dtype=object)
 
 
 def find_layout(cells: np.ndarray, header: bool | None, missing_values: Sequence[str]) -> Layout:
@@ -89,8 +95,12 @@ def _holds_identifiers(cells: np.ndarray, numeric: np.ndarray) -> bool:
     over_index = not top[0] and all(body[:, 0])
     if over_index or len(names) < 3 or not known.size:
         return over_index
-    counts_up = (np.diff(identifiers) == 1).all() and not (np.diff(values[0]) == 1).all()
+    counts_up = _counts_up(identifiers) and not _counts_up(values[0])
     far_above = identifiers.min() > 10 * np.abs(known).max()
     # A row of whole numbers among fractions is no accident once that would be this unlikely.
     only_whole_row = np.mean(known % 1 == 0) ** len(names) < 1e-6 and len(names) > 5
     return bool(counts_up or far_above or only_whole_row)
+
+
+def _counts_up(row: np.ndarray) -> bool:
+    return bool((np.diff(row[: PREVIEW_MARGIN // 2]) == 1).all())

@@ -54,7 +54,7 @@ class Sheet:
         part, number = self.cells.index[row]
         if self.transposed:
             return f"{self.sources[part]}, column {number}"
-        name = repr(self.names[column]) if self.header else column + 1
+        name = repr(self.names[column]) if self.header and self.header[column] else column + 1
         return f"{self.sources[part]}, row {number}, column {name}"
 
     @cached_property

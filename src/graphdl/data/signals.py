@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from graphdl.data.cells import counted, listed
-from graphdl.data.columns import group_codes, kind_of, number_matrix
+from graphdl.data.columns import group_codes, kind_of, number_matrix, sentinel_warnings
 from graphdl.data.files import Paths, read_sheets
 from graphdl.data.limits import MIN_ROWS
 from graphdl.data.orientation import has_nodes_in_rows, transposed
@@ -59,6 +59,12 @@ def read_signals(
     observed = ~np.isnan(values).all(axis=0)
     nodes = [column for column, seen in zip(wanted, observed, strict=True) if seen]
     timeline = read_timeline(series, time_columns)
+    stamps = timeline.timestamps
+    if group is None and stamps is not None and 2 * len(np.unique(stamps)) <= len(stamps):
+        raise InputError(
+            f"{series.source}: the times repeat; give each time one row and each node one column, "
+            "or name the column of separate runs with --group"
+        )
     values = values[np.ix_(timeline.order, observed)]
     _check_size(series, values)
     names = [series.names[column] for column in nodes]
@@ -96,7 +102,7 @@ def read_signals(
         series.cells.index.get_level_values(0).to_numpy()[timeline.order],
         None if group_column is None else group_codes(series, group_column)[timeline.order],
         schema,
-        notes + timeline.notes,
+        notes + timeline.notes + sentinel_warnings(values),
     )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from graphdl.data.cells import counted
-from graphdl.data.columns import group_codes, kind_of, numbers
+from graphdl.data.columns import group_codes, kind_of, numbers, sentinel_warnings
 from graphdl.data.features import choose_encoding, encode, feature_names
 from graphdl.data.files import Paths, read_sheets
 from graphdl.data.limits import MIN_ROWS
@@ -87,6 +87,7 @@ def read_table(
         "missing_values": list(table.missing_values),
     }
     notes += encoding_notes + _near_copies(features, values, schema["features"])
+    notes += sentinel_warnings(np.array([np.nanmin(features), np.nanmin(values)]))
     return Table(features, values, groups, schema, notes)
 
 

@@ -174,5 +174,5 @@ def _readings(written: pd.Series) -> list[np.ndarray]:
         ]
     return [
         pd.to_datetime(written, format=layout, errors="coerce", utc=True).to_numpy("datetime64[us]")
-        for layout in dict.fromkeys(["ISO8601", *filter(None, guesses)])
+        for layout in dict.fromkeys(["ISO8601", *filter(None, guesses), "%b %Y", "%B %Y", "%b-%Y"])
     ]
