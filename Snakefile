@@ -1,8 +1,7 @@
-"""Reproduce GDLR and SDL: `snakemake --cores 8`.
-
-Cached files are results/cache/<stage>/<experiment>/<label>-<hash>.npz, where the hash covers
-the settings, the inputs and the code that make them. docs/workflow.md has the rest.
-"""
+# Reproduce GDLR and SDL: `snakemake --cores 8`.
+#
+# Cached files are results/cache/<stage>/<experiment>/<label>-<hash>.npz, where the hash covers
+# the settings, the inputs and the code that make them. docs/workflow.md has the rest.
 
 import os
 import sys
@@ -15,9 +14,8 @@ min_version("9.27")
 ROOT = Path(workflow.basedir)
 if (ROOT / "src" / "graphdl").is_dir():  # a checkout runs its own code, whatever is installed
     sys.path.insert(0, str(ROOT / "src"))
-    os.environ["PYTHONPATH"] = os.pathsep.join(
-        filter(None, [sys.path[0], os.getenv("PYTHONPATH")])
-    )
+    search_path = filter(None, [sys.path[0], os.getenv("PYTHONPATH")])
+    os.environ.update(PYTHONPATH=os.pathsep.join(search_path))
 
 # A config that names a study of its own stands alone; any other is laid over the papers'.
 if config.get("study", "papers") == "papers":

@@ -7,8 +7,8 @@ rule download_files:
         temp(cached("download")),
     log:
         log_of("download"),
-    localrule: True
     priority: 1000
+    localrule: True
     conda:
         ENVIRONMENT
     threads: 1
@@ -30,9 +30,9 @@ rule make_dataset:
         cached("data"),
     log:
         log_of("data"),
+    priority: priority_of("data")
     group:
         group_of("data")
-    priority: priority_of("data")
     conda:
         ENVIRONMENT
     threads: threads_of("data")
@@ -54,9 +54,9 @@ rule split_rows:
         cached("split"),
     log:
         log_of("split"),
+    priority: priority_of("split")
     group:
         group_of("split")
-    priority: priority_of("split")
     conda:
         ENVIRONMENT
     threads: threads_of("split")

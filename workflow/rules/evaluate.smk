@@ -9,9 +9,9 @@ rule score_models:
         cached("evaluate"),
     log:
         log_of("evaluate"),
+    priority: priority_of("evaluate")
     group:
         group_of("evaluate")
-    priority: priority_of("evaluate")
     conda:
         ENVIRONMENT
     threads: threads_of("evaluate")

@@ -9,9 +9,9 @@ rule build_graph:
         cached("graph"),
     log:
         log_of("graph"),
+    priority: priority_of("graph")
     group:
         group_of("graph")
-    priority: priority_of("graph")
     conda:
         ENVIRONMENT
     threads: threads_of("graph")
@@ -33,9 +33,9 @@ rule build_laplacian:
         cached("laplacian"),
     log:
         log_of("laplacian"),
+    priority: priority_of("laplacian")
     group:
         group_of("laplacian")
-    priority: priority_of("laplacian")
     conda:
         ENVIRONMENT
     threads: threads_of("laplacian")
@@ -57,9 +57,9 @@ rule build_basis:
         cached("basis"),
     log:
         log_of("basis"),
+    priority: priority_of("basis")
     group:
         group_of("basis")
-    priority: priority_of("basis")
     conda:
         ENVIRONMENT
     threads: threads_of("basis")

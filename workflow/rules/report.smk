@@ -13,8 +13,8 @@ rule summarise_experiment:
         f"{RESULTS}/summaries/{{experiment}}.npz",
     log:
         f"{RESULTS}/logs/summary/{{experiment}}.log",
-    localrule: True
     priority: 1000
+    localrule: True
     conda:
         ENVIRONMENT
     threads: 1
@@ -37,8 +37,8 @@ rule judge_claims:
         report(f"{RESULTS}/claims.csv", category="Claims"),
     log:
         f"{RESULTS}/logs/claims.log",
-    localrule: True
     priority: 1000
+    localrule: True
     conda:
         ENVIRONMENT
     threads: 1
@@ -61,8 +61,8 @@ rule draw_paper:
         report(directory(f"{RESULTS}/paper"), patterns=["{name}.png"], category="Figures"),
     log:
         f"{RESULTS}/logs/paper.log",
-    localrule: True
     priority: 1000
+    localrule: True
     conda:
         ENVIRONMENT
     threads: 1
@@ -85,8 +85,8 @@ rule write_report:
         report(f"{RESULTS}/report.html", category="Report"),
     log:
         f"{RESULTS}/logs/page.log",
-    localrule: True
     priority: 1000
+    localrule: True
     conda:
         ENVIRONMENT
     threads: 1
@@ -109,8 +109,8 @@ rule write_extended_report:
         f"{RESULTS}/extended.html",
     log:
         f"{RESULTS}/logs/extended.log",
-    localrule: True
     priority: 1000
+    localrule: True
     conda:
         ENVIRONMENT
     threads: 1

@@ -9,9 +9,9 @@ rule search_grid:
         cached("search"),
     log:
         log_of("search"),
+    priority: priority_of("search")
     group:
         group_of("search")
-    priority: priority_of("search")
     conda:
         ENVIRONMENT
     threads: threads_of("search")

@@ -9,9 +9,9 @@ rule train_models:
         cached("train"),
     log:
         log_of("train"),
+    priority: priority_of("train")
     group:
         group_of("train")
-    priority: priority_of("train")
     conda:
         ENVIRONMENT
     threads: threads_of("train")

@@ -138,7 +138,10 @@ def _scarcity(evidence: Evidence) -> list[Step]:
         evidence.errors(sdl).mean() / evidence.errors(ksvd).mean()
         for sdl, ksvd in (series[:2], series[2:])
     ]
-    text = f"SDL's error over K-SVD's is {ratios[0]:.3g} with few signals and {ratios[1]:.3g} with all, a change of {interval}"
+    text = (
+        f"SDL's error over K-SVD's is {ratios[0]:.3g} with few signals "
+        f"and {ratios[1]:.3g} with all, a change of {interval}"
+    )
     return [Step(interval.verdict(), text)]
 
 
@@ -295,7 +298,8 @@ def judge(claim: Claim, summaries: dict[str, Any]) -> dict[str, str]:
     marked = [
         f"{step.text} ({'holds' if step.verdict == REPRODUCED else step.verdict})" for step in steps
     ]
-    evidence = f"{claim.experiment}, mean [95% interval]: {'; '.join(marked if len(steps) > 1 else [steps[0].text])}."
+    findings = "; ".join(marked) if len(steps) > 1 else steps[0].text
+    evidence = f"{claim.experiment}, mean [95% interval]: {findings}."
     if summary["substitute"]:
         evidence += " On substitute data, not the paper's."
     return row | {"verdict": combined([step.verdict for step in steps]), "evidence": evidence}

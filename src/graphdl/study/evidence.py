@@ -59,7 +59,8 @@ class Evidence:
         rows = [row for row in self.summary["scores"] if wanted.items() <= row.items()]
         if not rows:
             raise NotRun(
-                f"{self.summary['name']} has no {wanted['task']} scores of {series.method} in the setting {series.setting}"
+                f"{self.summary['name']} has no {wanted['task']} scores "
+                f"of {series.method} in the setting {series.setting}"
             )
         return np.array([row["value"] for row in sorted(rows, key=lambda row: row["repeat"])])
 

@@ -46,7 +46,8 @@ def grid_points(settings: MethodSettings) -> list[dict[str, Any]]:
     points = []
     for grid in settings.grid if isinstance(settings.grid, list) else [settings.grid]:
         names = sorted(grid)
-        points += [dict(zip(names, row, strict=True)) for row in product(*map(grid.get, names))]
+        rows = product(*(grid[name] for name in names))
+        points += [dict(zip(names, row, strict=True)) for row in rows]
     return [point for index, point in enumerate(points) if point and point not in points[:index]]
 
 
@@ -206,6 +207,8 @@ def _check_method(
     own = typed(chosen.params, f"{key}.params")
     for word in {word for point in points for word in point} & (own.keys() | entry.fixed.keys()):
         raise InputError(f"{key}.grid.{word}: also has a fixed value; give one or the other")
+    for word in own.keys() & entry.fixed.keys():
+        raise InputError(f"{key}.params.{word}: {base_name(name)} fixes it at {entry.fixed[word]}")
     chosen.params = typed(shared, f"{where}.params") | own | entry.fixed
     chosen.search_params = typed(chosen.search_params, f"{key}.search_params")
     chosen.select = typed(chosen.select, f"{key}.select")

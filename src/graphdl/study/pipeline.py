@@ -178,14 +178,11 @@ class Pipeline:
             if read_receipt(path).get("study") != self.config.study:
                 continue
             if stage != "summary":
-                job = self.overview(stage, extended=name == "extended")
+                current = self.is_current(self.overview(stage, extended=name == "extended"))
             else:
-                job = (
-                    self.summary(name)
-                    if name in (*self.selected, *self.extended, *asked_for)
-                    else None
-                )
-            if job is None or not self.is_current(job):
+                wanted = name in (*self.selected, *self.extended, *asked_for)
+                current = wanted and self.is_current(self.summary(name))
+            if not current:
                 withdraw(path)
         for leftover in Path(self.results, "cache").rglob(".partial-*"):  # of killed jobs
             leftover.unlink(missing_ok=True)

@@ -100,7 +100,9 @@ class InputPlanner:
     def graph(self, sigma: float | None = None) -> Job:
         """The weights; `sigma` is a value from GDLR's grid."""
         experiment, data = self.experiment, self.experiment.data
-        settings = experiment.graph.model_dump() | {"regression": experiment.is_regression}
+        settings: dict[str, Any] = experiment.graph.model_dump() | {
+            "regression": experiment.is_regression
+        }
         if isinstance(data, SmoothSignalData) and settings["kind"] == "auto":
             # The graph that smoothed the signals. SDL writes 2σ² where eq. 6 has σ².
             settings |= {"kind": "gaussian", "sigma": data.sigma * 2**0.5, "threshold": data.radius}

@@ -86,7 +86,7 @@ class MethodPlanner:
                 self._main_jobs[key] = add(stage, settings | only_main, inputs, fits)
             return self._main_jobs.get(key) or add(stage, settings, inputs, fits)
 
-        common = {
+        common: dict[str, Any] = {
             "estimator": entry.estimator,
             "params": chosen.params,
             "seed": source.seed,
@@ -124,13 +124,13 @@ class MethodPlanner:
         elif points:
             common["params"] = chosen.params | points[0]
 
-        tasks = chosen.tasks or list(entry.tasks)
+        tasks = {*(chosen.tasks or entry.tasks)}
         wanted = [point for point in points if chosen.select.items() <= point.items()]
         inputs = rows | carried | self._graphs(source, label, chosen, wanted)
         inputs |= {f"search{index:03}": job for index, job in enumerate(searches)}
         gaps = {"outage_rows": experiment.evaluate.outage_rows}
         # Nobody applies a model of generated signals to gaps or noise.
-        applied = tasks if experiment.data.kind != "smooth_signals" else set(tasks) - {*RESTORATION}
+        applied = tasks if experiment.data.kind != "smooth_signals" else tasks - {*RESTORATION}
         validation = {} if carries_all else {"validate": sorted(applied), **gaps}
         settings = common | {"method": label, "repeats": repeats, "select": chosen.select}
         train = shared("train", settings, inputs, repeats + folds, validation)

@@ -38,7 +38,8 @@ def moved_rows(
 
     return [
         f"{' '.join(str(row[key]) for key in _KEYS if pd.notna(row[key]))}: "
-        f"{described(row['mean_reference'], row['n_reference'])} -> {described(row['mean'], row['n'])}"
+        f"{described(row['mean_reference'], row['n_reference'])} -> "
+        f"{described(row['mean'], row['n'])}"
         for _, row in both[~agrees].iterrows()
     ]
 

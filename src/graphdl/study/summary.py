@@ -151,7 +151,9 @@ def _records(frame: pd.DataFrame) -> list[dict[str, Any]]:
 
 
 def _run(setting: str, method: str, run: dict[str, Any]) -> dict[str, Any]:
-    described = {"method": method, "setting": setting} | {key: run.get(key) for key in _RUN_KEYS}
+    described: dict[str, Any] = {"method": method, "setting": setting} | {
+        key: run.get(key) for key in _RUN_KEYS
+    }
     if None in described["smoothness"]:
         described["smoothness"] = None
     if described["history"] is not None:
