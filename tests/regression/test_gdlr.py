@@ -9,7 +9,6 @@ from sklearn.preprocessing import StandardScaler
 
 from graphdl import GDLR, fourier_basis, gaussian_graph, knn_graph, laplacian
 from graphdl.errors import InputError
-from graphdl.regression import krylov
 from tests.literal import gdlr as literal
 
 
@@ -75,8 +74,16 @@ def test_a_table_too_long_to_diagonalise_is_projected(table):
         GDLR(solver="spectral").fit(X, y)
 
 
+@pytest.mark.filterwarnings("error")
+def test_auto_turns_to_the_spectral_form_on_a_hard_graph(table):
+    X, y = table(320)
+    path = np.eye(320, k=1) + np.eye(320, k=-1)
+    auto, exact = (paper(2, 1, 1e3, solver=s).fit(X, y, graph=path) for s in ("auto", "spectral"))
+    assert auto.coef_.tolist() == exact.coef_.tolist()
+
+
 def test_a_full_krylov_space_warns(table, monkeypatch):
-    monkeypatch.setattr(krylov, "_SIZE_LIMIT", 30)
+    monkeypatch.setattr("graphdl.regression.gdlr._LARGEST_KRYLOV_SPACE", 30)
     with pytest.warns(ConvergenceWarning, match="lower beta"):
         paper(beta=10, solver="krylov").fit(*table(300))
 

@@ -35,7 +35,7 @@ class Regressor(RegressorMixin, BaseEstimator):
     def _training_data(self, X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
         if _is_plain(X, 2) and _is_plain(y, 1) and len(X) == len(y):
             self.n_features_in_ = X.shape[1]
-            vars(self).pop("feature_names_in_", None)
+            self.__dict__.pop("feature_names_in_", None)
             return X, y
         with as_input_error():
             rows, target = validate_data(self, X, y, dtype=np.float64, y_numeric=True)

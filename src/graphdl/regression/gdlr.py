@@ -1,11 +1,14 @@
 """Graph-structured dictionary learning for regression."""
 
+import warnings
+from collections.abc import Callable
 from functools import partial
 from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 
 from graphdl.errors import InputError
@@ -18,8 +21,9 @@ from graphdl.regression.krylov import solve_in_krylov_space
 from graphdl.regression.least_squares import RANK_TOLERANCE
 from graphdl.regression.whitening import Whitening
 
-# A Krylov space takes some tens of blocks, each with a vector per column of [X, y].
-_SPECTRAL_ROWS_PER_COLUMN = 30
+_SMALL_TABLE = 300
+_FEW_BLOCKS = 8
+_LARGEST_KRYLOV_SPACE = 2500
 _LARGEST_SPECTRAL_FIT = 5000
 _LARGEST_PREPARED_BASIS = 2500
 _MOST_SPARE_ATOMS = 100
@@ -183,15 +187,32 @@ class GDLR(Regressor):
             tol=self.tol,
         )
         if laplacian is None:
-            triangle = np.linalg.qr(samples, mode="r")
+            triangle = np.asarray(np.linalg.qr(samples, mode="r"))
             return solve(triangle.T, np.zeros(len(triangle)))
         if not isinstance(laplacian, FourierBasis):
-            n_rows, n_columns = samples.shape
-            small = n_rows <= min(_SPECTRAL_ROWS_PER_COLUMN * n_columns, _LARGEST_SPECTRAL_FIT)
-            if self.solver == "krylov" or (self.solver == "auto" and not small):
-                return solve_in_krylov_space(solve, samples, laplacian, self.beta)
+            solution = self._solve_by_projection(solve, samples, laplacian)
+            if solution is not None:
+                return solution
             laplacian = fourier_basis(laplacian)
         return solve(samples.T @ laplacian.eigenvectors, laplacian.eigenvalues)
+
+    def _solve_by_projection(
+        self, solve: Callable[..., Solution], samples: np.ndarray, laplacian: sparse.csr_array
+    ) -> Solution | None:
+        """The Krylov form's solution, or None where the spectral form is wanted or cheaper."""
+        n_rows, n_columns = samples.shape
+        free = self.solver == "auto" and n_rows <= _LARGEST_SPECTRAL_FIT
+        small = n_rows <= max(_SMALL_TABLE, _FEW_BLOCKS * n_columns)
+        if self.solver == "spectral" or (free and small):
+            return None
+        limit = n_rows // 2 if free else _LARGEST_KRYLOV_SPACE
+        solution, converged = solve_in_krylov_space(solve, samples, laplacian, self.beta, limit)
+        if not converged:
+            if free:
+                return None
+            message = f"GDLR did not solve equation 12 within {limit} Krylov vectors: lower beta"
+            warnings.warn(message, ConvergenceWarning, stacklevel=4)
+        return solution
 
 
 def _coefficients(atoms: np.ndarray, solution: Solution) -> np.ndarray:

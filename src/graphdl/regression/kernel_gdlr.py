@@ -18,7 +18,7 @@ from graphdl.regression.smoother import Smoother, Smoothing
 _MOST_FEATURES = 1000
 _MOST_LANDMARKS = 6000
 _MOST_GRAPH_ROWS = 20_000
-_DEFAULT_LANDMARKS = (1000, 4000)
+_DEFAULT_LANDMARKS = (1000, 3000)
 _DEFAULT_WORK = 2e11
 """Rows times landmarks squared."""
 _ALPHAS = (1.0, 1e2, 1e4, 1e6)
@@ -41,7 +41,7 @@ class KernelGDLR(Regressor):
     n_neighbors
         The neighbours of each row in the graph, by the learned kernel's distance.
     n_landmarks
-        The rows that span the Nyström features. By default all of them up to 4,000, falling to
+        The rows that span the Nyström features. By default all of them up to 3,000, falling to
         1,000 on very long tables.
     random_state
         Seeds the choice of landmarks, and of the rows that the kernel is learned on.

@@ -4,24 +4,24 @@ An iteration sees the Laplacian only through S' f(L) S, with S = [X, y]. Block L
 Gauss quadrature for these, which needs neither a stored basis nor global orthogonality.
 """
 
-import warnings
 from collections.abc import Callable, Iterator
 from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg, sparse
-from sklearn.exceptions import ConvergenceWarning
 
 from graphdl.errors import InputError
 from graphdl.graphs.validation import SYMMETRY_TOLERANCE
 from graphdl.regression.alternation import Solution
+from graphdl.regression.base import row_blocks
+from graphdl.regression.scattered_product import scattered_product
 
 # The quadrature's error is of the order of the residual's square.
 _RESIDUAL_TOLERANCE = 1e-6
-_DEFLATION_TOLERANCE = 1e-9
-_SIZE_LIMIT = 2500
-_FIRST_DEPTH = 4
+_DEFLATION_TOLERANCE = 1e-7
+_FIRST_DEPTH = 3
+_SLICE_ENTRIES = 2**16
 
 
 class Quadrature(NamedTuple):
@@ -44,28 +44,25 @@ def solve_in_krylov_space(
     samples: np.ndarray,
     laplacian: sparse.csr_array,
     beta: float,
-) -> Solution:
-    """Call `solve(spectra, frequencies)` on growing spaces until equation 12 is met."""
+    size_limit: int,
+) -> tuple[Solution, bool]:
+    """Call `solve(spectra, frequencies)` on growing spaces until equation 12 is met.
+
+    Also returns whether it was met before the space reached `size_limit` vectors.
+    """
     block, coordinates = np.linalg.qr(samples)
     shift = np.inf
     for quadrature in _quadratures(laplacian, block):
         # The last run's shift shows, without another run, that a space is still too small.
-        full = len(quadrature.frequencies) >= _SIZE_LIMIT
+        full = len(quadrature.frequencies) >= size_limit
         if not full and quadrature.residual(shift, beta) > _RESIDUAL_TOLERANCE:
             continue
         solution = solve(coordinates.T @ quadrature.first_block, quadrature.frequencies)
         shift = solution.smallest_shift
-        residual = quadrature.residual(shift, beta)
-        if full or residual <= _RESIDUAL_TOLERANCE:
+        converged = quadrature.residual(shift, beta) <= _RESIDUAL_TOLERANCE
+        if full or converged:
             break
-    if residual > _RESIDUAL_TOLERANCE:
-        warnings.warn(
-            f"GDLR's Krylov space is full at a residual of {residual:.1g}: "
-            "lower beta, or use solver='spectral'",
-            ConvergenceWarning,
-            stacklevel=4,
-        )
-    return solution
+    return solution, converged
 
 
 def _quadratures(laplacian: sparse.csr_array, block: np.ndarray) -> Iterator[Quadrature]:
@@ -73,22 +70,35 @@ def _quadratures(laplacian: sparse.csr_array, block: np.ndarray) -> Iterator[Qua
     width = block.shape[1]
     scale = max(laplacian.data.max(initial=0), -laplacian.data.min(initial=0))
     # Dense products are several times faster per entry.
-    operator = laplacian.toarray() if laplacian.nnz > len(block) ** 2 / 4 else laplacian
+    dense = laplacian.toarray() if laplacian.nnz > len(block) ** 2 / 4 else None
     previous = block[:, :0]
     diagonals, couplings = [], []
     next_report = _FIRST_DEPTH
     for depth in count(1):
-        image = operator @ block
+        image = scattered_product(laplacian, block) if dense is None else dense @ block
         diagonals.append(_symmetric(block.T @ image, scale))
-        for basis in (block, previous, block, previous):
-            image -= basis @ (basis.T @ image)
-        vectors, norms, mixing = np.linalg.svd(image, full_matrices=False)
+        _, norms, mixing = np.linalg.svd(
+            _orthogonalise(image, block, previous), full_matrices=False
+        )
         rank = np.count_nonzero(norms > _DEFLATION_TOLERANCE * scale)
         couplings.append(norms[:rank, None] * mixing[:rank])
-        previous, block = block, vectors[:, :rank]
+        previous, block = block, image @ (mixing[:rank].T / norms[:rank])
         if rank == 0 or depth == next_report:
             next_report += depth // 3 + 1
             yield _diagonalise(diagonals, couplings, width)
+
+
+def _orthogonalise(image: np.ndarray, block: np.ndarray, previous: np.ndarray) -> np.ndarray:
+    """Take both blocks out of `image`, in place, and return a small matrix with its Gram matrix.
+
+    Working in slices avoids copies that are as long as the table.
+    """
+    slices = list(row_blocks(len(image), image.shape[1], _SLICE_ENTRIES))
+    for basis in (block, previous, block, previous):
+        shares = basis.T @ image
+        for rows in slices:
+            image[rows] -= basis[rows] @ shares
+    return np.vstack([np.linalg.qr(image[rows], mode="r") for rows in slices])
 
 
 def _symmetric(projection: np.ndarray, scale: float) -> np.ndarray:

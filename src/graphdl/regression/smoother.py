@@ -11,7 +11,7 @@ from graphdl.graphs.laplacians import laplacian
 from graphdl.graphs.weights import knn_graph
 
 _BLOCK_ROWS = 2000
-_SMALLEST_RIDGE = 1e-14
+_SMALLEST_RIDGE = 1e-15
 # Shares of the noise's energy that the graph term may cost, when β is learned.
 _GRAPH_SHARES = (0.003, 0.03, 0.3, 3.0, 30.0)
 
@@ -52,7 +52,6 @@ class Smoother:
             block = roots[rows] * features(points[rows])
             self._gram += block.T @ block
             self._moments += block.T @ (roots[rows] * samples[rows])
-        self._gram += max(ridge, _SMALLEST_RIDGE * self._gram[0, 0]) * np.eye(len(self._gram))
         self._roughness = np.zeros_like(self._gram)
 
     def add_graph(self, points: np.ndarray, metric: np.ndarray, n_neighbors: int) -> None:
@@ -63,7 +62,10 @@ class Smoother:
             self._roughness += nodes[rows].T @ (graph[rows] @ nodes)
 
     def fit(self, beta: float) -> Smoothing:
-        factor = linalg.cholesky(self._gram + beta * self._roughness, check_finite=False)
+        system = self._gram + beta * self._roughness
+        # A ridge that is lost in rounding would leave the system indefinite.
+        system[np.diag_indices_from(system)] += max(self._ridge, _SMALLEST_RIDGE * system.trace())
+        factor = linalg.cholesky(system, check_finite=False)
         coefficients = linalg.cho_solve((factor, False), self._moments, check_finite=False)
         whitened = linalg.solve_triangular(factor, self._probe_features.T, "T", check_finite=False)
         leverages = self._probe_weights * np.einsum("ij,ij->j", whitened, whitened)
