@@ -7,6 +7,7 @@ import numpy as np
 from scipy import linalg
 from sklearn.utils import gen_batches
 
+from graphdl.errors import InputError
 from graphdl.graphs.laplacians import laplacian
 from graphdl.graphs.weights import knn_graph
 
@@ -65,7 +66,10 @@ class Smoother:
         system = self._gram + beta * self._roughness
         # A ridge that is lost in rounding would leave the system indefinite.
         system[np.diag_indices_from(system)] += max(self._ridge, _SMALLEST_RIDGE * system.trace())
-        factor = linalg.cholesky(system, check_finite=False)
+        try:
+            factor = linalg.cholesky(system, check_finite=False)
+        except linalg.LinAlgError as error:
+            raise InputError(f"beta={beta:g} drowns the data in rounding: lower it") from error
         coefficients = linalg.cho_solve((factor, False), self._moments, check_finite=False)
         whitened = linalg.solve_triangular(factor, self._probe_features.T, "T", check_finite=False)
         leverages = self._probe_weights * np.einsum("ij,ij->j", whitened, whitened)
