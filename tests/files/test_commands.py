@@ -131,6 +131,14 @@ def test_fill_keeps_order_names_and_readings(graphdl, readings):
     assert (out - readings).abs().max().max() < 1.5 and out.notna().all().all()
 
 
+def test_fill_changes_nothing_but_the_gaps(graphdl, readings, write):
+    readings.to_csv("old.csv")
+    train_signals("old.csv", Temporal(), missing_values=[-999])
+    text = "id,north,east,south,west,rain\n007,1.50,2,3.0,1e2,NA\n008,-999,2,,-4,-999\n"
+    graphdl("fill", "model.npz", write(text), "-o", "out.csv")
+    assert Path("out.csv").read_text() == text.replace("008,-999,2,,", "008,1.5,2,3,")
+
+
 def test_fill_with_nodes_in_rows(graphdl, readings):
     readings.to_csv("old.csv")
     train_signals("old.csv", Wiener())

@@ -71,4 +71,4 @@ def test_table_example():
     assert "Uses 3 features" in run_example("Tables")
     predicted = pd.read_csv("predicted.csv")
     assert np.abs(predicted.predicted_Y1 - table.Y1).max() < 0.2
-    assert "<script>" not in Path("results/report.html").read_text(encoding="utf-8")
+    assert "<script>" not in Path("results/reports/table.html").read_text(encoding="utf-8")

@@ -38,6 +38,9 @@ def denoise_file(
         lines.append(
             f"Estimated the noise's standard deviation at {noise_sd:.4g} (--noise-sd sets it)."
         )
+    if noise_sd == 0:
+        signals.write(signals.values, output)
+        return [*lines, f"Wrote {output}. With no noise to remove, its readings are unchanged."]
     signals.write(np.asarray(model.denoise(noisy, noise_sd=noise_sd)), output)
     return [*lines, f"Wrote {output}, with {counted(len(signals.values), 'signal')} denoised."]
 
@@ -73,18 +76,18 @@ class _SignalFile:
         return read_timeline(self.series, self.time_columns, step_seconds)
 
     def write(self, values: np.ndarray, output: Path) -> None:
-        """Put `values` where the readings were, and leave all else as it was."""
+        """Put in the values that differ from the file's, and leave all else as it was."""
+        changed = ~np.isnan(values) & (values != self.values)
+        cells = self.sheet.cells.to_numpy(dtype=object, copy=True)
         result = values[:, np.argsort(self.columns)]
         if self.series.transposed:
-            changed = reading_columns(self.sheet)
-            block = number_matrix(self.sheet, changed)
-            block[self.columns] = values.T
-            result = result.T
+            series, rows, result = cells.T, np.array(reading_columns(self.sheet)), result.T
         else:
-            changed, block = self.columns, values
-        new = pd.DataFrame(block, index=self.sheet.cells.index, columns=changed)
-        cells = pd.concat([self.sheet.cells.drop(columns=changed), new], axis=1).sort_index(axis=1)
-        write_output(output, replace(self.sheet, cells=cells), result)
+            series, rows = cells, np.arange(len(cells))
+        signal, node = np.nonzero(changed)
+        series[rows[signal], np.array(self.columns)[node]] = values[changed]
+        frame = pd.DataFrame(cells, index=self.sheet.cells.index, dtype=object)
+        write_output(output, replace(self.sheet, cells=frame), result)
 
 
 def _schema_of(model: Any) -> dict[str, Any]:

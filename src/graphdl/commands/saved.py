@@ -50,8 +50,8 @@ def read_new_file(
     path: Path, schema: dict[str, Any], missing_values: Sequence[str] = (), **options: Any
 ) -> Sheet:
     """The file's one sheet. The training file's marks for missing values apply here too."""
-    markers = [*schema.get("missing_values", ()), *missing_values]
-    sheet, *others = read_sheets(path, missing_values=markers, **options)
+    options["missing_values"] = [*schema.get("missing_values", ()), *missing_values]
+    sheet, *others = read_sheets(path, verbatim=True, **options)
     if others:
         raise InputError(f"{path}: apply a model to one --variable at a time")
     by_header = schema["named"] and schema.get("nodes_in") != "rows"
@@ -63,5 +63,5 @@ def read_new_file(
     ):
         # Names that are numbers can pass for data.
         options["header"] = True
-        return read_sheets(path, missing_values=markers, **options)[0]
+        return read_sheets(path, verbatim=True, **options)[0]
     return sheet

@@ -46,6 +46,9 @@ def kind_of(sheet: Sheet, column: int) -> Kind:
     cells = sheet.cells[column].dropna()
     if cells.dtype.kind in "iuf":
         return "number" if len(cells) else "empty"
+    probe = cells.iloc[:: len(cells) // _SAMPLE_SIZE + 1]
+    if 2 * pd.to_numeric(probe, errors="coerce").count() > len(probe):
+        return "number"
     cells = cells[~cells.isin([cell for cell in cells.unique() if _is_gap(sheet, str(cell))])]
     sample = [clean(cell_text(cell)) for cell in cells.iloc[:: len(cells) // _SAMPLE_SIZE + 1]]
     if not sample:
@@ -107,9 +110,7 @@ def sentinel_warnings(values: np.ndarray) -> list[str]:
     lowest = np.nanmin(values)
     if lowest not in _SENTINELS:
         return []
-    return [
-        f"Warning: the lowest value is {lowest:g}. If that marks a gap, give --missing-value {lowest:g}."
-    ]
+    return [f"Warning: if the value {lowest:g} marks a gap, give --missing-value {lowest:g}."]
 
 
 def refuse_gaps(sheet: Sheet, column: int, gaps: np.ndarray, what: str) -> None:

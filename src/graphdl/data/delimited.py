@@ -22,10 +22,12 @@ _SEPARATORS = "\t;|,"
 _FRAGILE_NUMBER = re.compile(r"0\d+|\d{16,}")
 
 
-def read_delimited(path: Path, header: bool | None, missing_values: Sequence[str]) -> Sheet:
+def read_delimited(
+    path: Path, header: bool | None, missing_values: Sequence[str], verbatim: bool
+) -> Sheet:
     """Read a text file, finding its separator, decimal mark and header from its first rows."""
     try:
-        return _read(path, header, missing_values)
+        return _read(path, header, missing_values, verbatim)
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: is not UTF-8 text; save it as CSV UTF-8 or as xlsx") from error
     except (csv.Error, pd.errors.ParserError) as error:
@@ -33,7 +35,7 @@ def read_delimited(path: Path, header: bool | None, missing_values: Sequence[str
         raise InputError(f"{path}: cannot be read; is a quote left open? ({cause})") from error
 
 
-def _read(path: Path, header: bool | None, missing_values: Sequence[str]) -> Sheet:
+def _read(path: Path, header: bool | None, missing_values: Sequence[str], verbatim: bool) -> Sheet:
     with path.open(encoding=ENCODING) as file:
         lines = list(islice(file, PREVIEW_ROWS))
     if not "".join(lines).strip():
@@ -59,11 +61,11 @@ def _read(path: Path, header: bool | None, missing_values: Sequence[str]) -> She
     sample = preview[start:]
     decimal = decimal_mark(sample.ravel(), {";": ",", ",": "."}.get(separator))
     notes = layout.notes + (["read commas as decimal marks"] if decimal == "," else [])
-    text_columns = [
-        column
-        for column, cells in zip(preview_columns(rows), sample.T, strict=True)
-        if _is_text(cells)
-    ]
+    looked_at = zip(preview_columns(rows), sample.T, strict=True)
+    text_columns = {column for column, cells in looked_at if _is_text(cells)}
+    # pandas cannot take one character for both the separator and the decimal mark.
+    if verbatim or decimal == separator:
+        text_columns = set(range(width))
     try:
         cells = _parse(path, separator, decimal, start, width, text_columns)
     except pd.errors.ParserError:
@@ -117,7 +119,7 @@ def _is_text(cells: Iterable[str]) -> bool:
 
 
 def _parse(
-    path: Path, separator: str, decimal: str | None, start: int, width: int, text_columns: list[int]
+    path: Path, separator: str, decimal: str | None, start: int, width: int, text_columns: set[int]
 ) -> pd.DataFrame:
     # Universal newlines, since pandas loses count of rows that end in different ways.
     with path.open(encoding=ENCODING) as file, warnings.catch_warnings():
@@ -129,8 +131,7 @@ def _parse(
             header=None,
             names=range(width),
             skiprows=start,
-            # pandas cannot take one character for both the separator and the decimal mark.
-            dtype=str if decimal == "," == separator else dict.fromkeys(text_columns, str),
+            dtype=dict.fromkeys(text_columns, str),
             keep_default_na=False,
             na_values={
                 column: [""] if column in text_columns else list(MISSING_MARKERS)

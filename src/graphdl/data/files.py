@@ -28,8 +28,12 @@ def read_sheets(
     variables: Sequence[str] = (),
     missing_values: Sequence[str | float] = (),
     header: bool | None = None,
+    verbatim: bool = False,
 ) -> list[Sheet]:
-    """A sheet for each file, or for each of `variables` in a MATLAB file."""
+    """A sheet for each file, or for each of `variables` in a MATLAB file.
+
+    `verbatim` keeps a text file's numbers as they are spelled, for writing them out again.
+    """
     markers = tuple(str(value) for value in missing_values)
     sheets = []
     for path in map(Path, [paths] if isinstance(paths, str | Path) else paths):
@@ -44,7 +48,7 @@ def read_sheets(
         elif suffix in WORKBOOK_SUFFIXES:
             sheets.append(_trimmed(read_workbook(path, sheet, header, markers)))
         else:
-            sheets.append(_trimmed(read_delimited(path, header, markers)))
+            sheets.append(_trimmed(read_delimited(path, header, markers, verbatim)))
     if not sheets:
         raise InputError("no file was given")
     for found in sheets:
