@@ -16,7 +16,7 @@ from graphdl.graphs.weights import signal_graph
 # Each node offers this many of its edges, the heaviest, so a dense graph costs O(N) too.
 MAX_EDGES_PER_NODE = 64
 # A group with more neighbours than this has them all measured again only after growing by
-# an eighth. Measuring after each merge would make a hub cost O(N²).
+# half. Measuring after each merge would make a hub cost O(N²).
 MAX_EAGER_NEIGHBORS = 256
 MAX_SHORTCUT_NODES = 5_000
 
@@ -32,9 +32,8 @@ def adaptive_basis(graph: Any, signals: ArrayLike) -> RotationBasis:
     edges = _heaviest_edges(as_weights(graph, n_nodes))
     kept, retired = np.empty((2, n_nodes - 1), dtype=np.int64)
     angles = np.empty(n_nodes - 1)
-    # float32 is ample for choosing pairs and angles, and halves the memory traffic.
     _merge_groups(
-        deviations.astype(np.float32, copy=False),
+        deviations,
         norms / (norms.max() or 1),
         edges.indptr.astype(np.int64),
         edges.indices.astype(np.int64),
@@ -122,12 +121,19 @@ def _merge_groups(
             if other > node:
                 heapq.heappush(heap, (-abs(_inner(deviations, node, other)), 0, node, other))
 
-    loose = 0
+    loose, next_purge = 0, n_nodes // 8
     for time in range(1, n_nodes):
+        # Most entries go stale, and dropping them together is cheaper than popping each.
+        if time == next_purge:
+            heap = [
+                entry for entry in heap if entry[1] >= max(measured[entry[2]], measured[entry[3]])
+            ]
+            heapq.heapify(heap)
+            next_purge += (n_nodes - time) // 8
         first = second = -1
         while heap and first < 0:
             _, when, a, b = heapq.heappop(heap)
-            if parent[a] == a and parent[b] == b and when >= max(measured[a], measured[b]):
+            if when >= max(measured[a], measured[b]):
                 first, second = a, b
         # With no edge left, whole components are paired off in rounds.
         while second < 0:
@@ -140,11 +146,11 @@ def _merge_groups(
         split = n_nodes - 1 - time
         kept[split], retired[split] = first, second
         angles[split] = _rotate(deviations, norms, first, second)
-        parent[second] = first
+        parent[second], measured[second] = first, n_nodes
         size[first] += size[second]
 
         n_sources = 1
-        if degree[first] <= MAX_EAGER_NEIGHBORS or 8 * size[first] >= 9 * size_measured[first]:
+        if degree[first] <= MAX_EAGER_NEIGHBORS or 2 * size[first] >= 3 * size_measured[first]:
             n_sources, measured[first], size_measured[first] = 2, time, size[first]
         sources = ((head[second], degree[second]), (head[first], degree[first]))
         if n_sources == 2:

@@ -75,7 +75,10 @@ def nearest_neighbors(
 def _embed(points: ArrayLike, metric: Metric) -> np.ndarray:
     if metric not in get_args(Metric):
         raise InputError(f"metric must be one of {', '.join(get_args(Metric))}, not {metric!r}")
-    points = np.asarray(points, dtype=np.float64)
+    try:
+        points = np.asarray(points, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"points must be a matrix of numbers: {error}") from error
     if points.ndim != 2 or points.size == 0:
         raise InputError(f"points must be a matrix with a row each, not of shape {points.shape}")
     finite = np.isfinite(points).all(axis=1)

@@ -6,6 +6,7 @@ that lies in its eigenspace. That is reproducible, and it splits a star or a cli
 
 import warnings
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 from scipy import linalg, sparse
@@ -16,7 +17,7 @@ from scipy.sparse.linalg import lobpcg
 RESOLUTION = 1e-11
 MAX_STEPS = 60
 # A banded factorisation is chosen while it costs less per edge than multigrid would.
-MAX_BAND_WORK_PER_EDGE = 20_000
+MAX_BAND_WORK_PER_EDGE = 8_000
 MAX_BAND_VALUES = 2**27
 
 
@@ -46,7 +47,9 @@ def fiedler_vector(weights: sparse.csr_array) -> np.ndarray:
     offsets = np.repeat(rank, np.diff(weights.indptr)) - columns
     width = int(offsets.max()) + 1
     if n_nodes * width > min(MAX_BAND_VALUES, MAX_BAND_WORK_PER_EDGE * weights.nnz / width):
-        return _multigrid(sparse.diags_array(diagonal, format="csr") - weights)
+        laplacian = sparse.diags_array(diagonal, format="csr") - weights
+        # The order that narrows the band also keeps neighbours close in memory.
+        return _multigrid(laplacian[order][:, order])[rank]
     band = np.zeros((width, n_nodes), order="F")
     band[0] = diagonal[order]
     below = offsets > 0
@@ -57,6 +60,7 @@ def fiedler_vector(weights: sparse.csr_array) -> np.ndarray:
     )[rank]
 
 
+@lru_cache(maxsize=128)
 def _start(n_nodes: int) -> np.ndarray:
     start = np.random.default_rng(0).standard_normal(n_nodes)
     start -= start.mean()
@@ -101,10 +105,11 @@ def _multigrid(laplacian: sparse.csr_array) -> np.ndarray:
         warnings.simplefilter("ignore", UserWarning)  # An unconverged vector still splits.
         _, vectors = lobpcg(
             laplacian,
-            _start(n_nodes)[:, None],
+            _start(n_nodes)[:, None].copy(),
             M=hierarchy.aspreconditioner(),
             Y=np.ones((n_nodes, 1)),
-            tol=1e-3 * laplacian.diagonal().mean() / n_nodes,
+            # In a planar graph the Fiedler value is of the order of degree / N.
+            tol=1e-2 * laplacian.diagonal().mean() / n_nodes,
             maxiter=MAX_STEPS,
             largest=False,
         )

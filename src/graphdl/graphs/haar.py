@@ -87,9 +87,13 @@ def _split_components(
 
 def _dense_blocks(weights: sparse.csr_array, members: np.ndarray) -> np.ndarray:
     n_groups, size = members.shape
-    entries = weights[members.ravel()].tocoo()
+    # SciPy's own row indexing costs more than the eigenproblems that follow.
+    starts = weights.indptr[members.ravel()]
+    counts = weights.indptr[members.ravel() + 1] - starts
+    rows = np.repeat(np.arange(members.size), counts)
+    entries = np.arange(len(rows)) + (starts + counts - counts.cumsum())[rows]
     blocks = np.zeros((members.size, size))
-    blocks[entries.row, entries.col - members[entries.row // size, 0]] = entries.data
+    blocks[rows, weights.indices[entries] - members[rows // size, 0]] = weights.data[entries]
     return blocks.reshape(n_groups, size, size)
 
 

@@ -5,19 +5,20 @@ from numpy.typing import ArrayLike
 
 from graphdl.errors import InputError
 
-BLOCK_VALUES = 2**20
+BLOCK_VALUES = 2**18
 
 
 def unit_deviations(signals: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     """Return a row per node of deviations from its mean, scaled to norm 1, and their norms.
 
-    A gap counts as the node's mean, and a constant node gives a zero row. float32 is kept.
+    A gap counts as the node's mean, and a constant node gives a zero row. The rows are float32,
+    which is ample for correlations and halves the memory.
     """
     signals = np.asarray(signals)
     if signals.ndim != 2 or signals.size == 0:
         raise InputError(f"signals must be a matrix with a row each, not of shape {signals.shape}")
     n_signals, n_nodes = signals.shape
-    rows = np.empty((n_nodes, n_signals), np.float32 if signals.dtype == np.float32 else np.float64)
+    rows = np.empty((n_nodes, n_signals), np.float32)
     norms = np.empty(n_nodes)
     step = max(1, BLOCK_VALUES // n_signals)
     for start in range(0, n_nodes, step):

@@ -37,7 +37,7 @@ SHRINKAGE: Ladders = {
     "evenness": (0.03, 0.2, 0.5, 1.0),
 }
 MULTISCALE: Ladders = {"multiscale": (0.0, 0.03, 0.1, 0.2, 0.35, 0.5, 0.7)}
-N_FOLDS = 4
+N_FOLDS, N_BLOCKS = 4, 12
 HIDDEN_SHARE = 0.3
 # The most values that are learned from, that are held in factors, and that each fold scores.
 MAX_TRAINING_VALUES = 2**25
@@ -90,10 +90,15 @@ class Folds:
 
 
 def held_out_blocks(n_rows: int) -> list[tuple[np.ndarray, np.ndarray]]:
-    """The indices outside and inside each block. Too few rows give no blocks."""
-    everything = np.arange(n_rows)
-    blocks = np.array_split(everything, N_FOLDS) if n_rows >= N_FOLDS else []
-    return [(np.setdiff1d(everything, block), block) for block in blocks]
+    """The indices of the rows that each fold keeps and holds out. Too few rows give no folds.
+
+    Blocks are dealt to the folds in turn, so that no fold loses a whole season.
+    """
+    if n_rows < N_FOLDS:
+        return []
+    n_blocks = min(N_BLOCKS, n_rows)
+    folds = np.arange(n_rows) * n_blocks // n_rows % N_FOLDS
+    return [(np.flatnonzero(folds != k), np.flatnonzero(folds == k)) for k in range(N_FOLDS)]
 
 
 def descend(error: Callable[[Any], float], ladders: Ladders, start: Any) -> Any:
