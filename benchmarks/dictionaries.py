@@ -74,17 +74,19 @@ class Problem:
 
 
 def training_comparisons(problem: Problem, repeats: int) -> Iterator[Comparison]:
-    tiny = Problem(32, 100, 3)
+    tiny, ours_repeats = Problem(32, 100, 3), repeats + 2
     dictlearn = Peer("dictlearn", problem.dictlearn_ksvd, repeats, warm_up=tiny.dictlearn_ksvd)
     spams = Peer("SPAMS", problem.spams_training, repeats, warm_up=tiny.spams_training, target=2)
     ksvd = problem.fit(KSVD(init=problem.start))
-    yield Comparison("K-SVD", problem.size, ksvd, [dictlearn, spams], 5, problem.no_worse, 3)
+    yield Comparison(
+        "K-SVD", problem.size, ksvd, [dictlearn, spams], 5, problem.no_worse, ours_repeats
+    )
     for name, model in (
         ("SDL, given the basis", SDL(basis=haar_basis(problem.graph))),
         ("SDL, building the basis too", SDL(problem.graph)),
     ):
         sdl = problem.fit(model)
-        yield Comparison(name, problem.size, sdl, [dictlearn], 10, problem.no_worse, 3)
+        yield Comparison(name, problem.size, sdl, [dictlearn], 10, problem.no_worse, ours_repeats)
 
 
 def dgrdl_comparison(problem: Problem) -> Comparison:
@@ -148,7 +150,9 @@ def check_planted(result: tuple) -> str:
 
     learned = error(model)
     haar = error(HaarDictionary(basis=basis).fit(train[:2]))
-    start = error(clone(model).set_params(max_iter=0).fit(train))
+    # The same start on the same basis, without making that basis again.
+    untrained = SDL(basis=model.basis_, center=model.center, max_iter=0, random_state=0)
+    start = error(untrained.fit(train))
     text = f"relative held-out error {learned:.2f}; start {start:.2f}, Haar basis {haar:.2f}"
     assert learned < 0.7 * min(start, haar), text
     return text

@@ -56,8 +56,8 @@ def _by_tiles(
                 total = sums[place]
                 for i in range(len(total)):
                     total[i] = zero
-                last = np.int64(indptr[first + place + 1]) - 1
-                for at in range(np.int64(indptr[first + place]), last + 1, 4):
+                last = indptr[first + place + 1] - 1
+                for at in range(indptr[first + place], last + 1, 4):
                     a, b = tile[indices[at]], tile[indices[min(at + 1, last)]]
                     c, d = tile[indices[min(at + 2, last)]], tile[indices[min(at + 3, last)]]
                     in_a, in_b = data[at], data[at + 1] if at + 1 <= last else zero

@@ -70,7 +70,7 @@ def _largest_magnitude(bits: ndarray) -> int:
     chunk, first = bits[best_start : best_start + 256], unsigned(256)
     for i in range(len(chunk)):
         first = min(first, unsigned(i) if unsigned(chunk[i] & no_sign) == best else unsigned(256))
-    return best_start + np.int64(first)
+    return best_start + int(np.int64(first))
 
 
 @_hot

@@ -88,6 +88,8 @@ def _choose_supports(
         dual[rows] += update[rows]
         supports[rows], values[rows] = largest_entries(dual[rows], count)
         np.put_along_axis(dual[rows], supports[rows], 0, axis=1)
+        codes_image[rows] = from_entries(supports[rows], values[rows], len(atoms)) @ atoms
+        dual_image[rows] += signals[rows] - residual[rows] - codes_image[rows]
 
     for _ in range(ADMM_STEPS):
         residual = smoothed_signals - codes_image
@@ -97,10 +99,6 @@ def _choose_supports(
         solver.solve(np.ones(len(atoms), np.float32), update)
         map_blocks(threshold, len(dual), _ROWS_AT_ONCE)
         codes = from_entries(supports, values, len(atoms))
-        codes_image = codes @ atoms
-        dual_image += signals
-        dual_image -= residual
-        dual_image -= codes_image
     return supports
 
 
@@ -146,8 +144,8 @@ def _gauss_seidel(
             given, row = known[i], solution[i]
             for k in range(len(row)):
                 total[k] = given[k]
-            last = np.int64(indptr[i + 1]) - 1
-            for first in range(np.int64(indptr[i]), last + 1, 4):
+            last = indptr[i + 1] - 1
+            for first in range(indptr[i], last + 1, 4):
                 a, b = solution[others[first]], solution[others[min(first + 1, last)]]
                 c = solution[others[min(first + 2, last)]]
                 d = solution[others[min(first + 3, last)]]
@@ -163,6 +161,6 @@ def _gauss_seidel(
                 row_change += (value - row[k]) * (value - row[k])
                 row_size += value * value
                 row[k] = value
-            change, size = change + row_change, size + row_size
+            change, size = change + float(row_change), size + float(row_size)
         if change <= _TOLERANCE**2 * size:
             break

@@ -55,7 +55,7 @@ class Dictionary(
         """Learn from the rows of `X`, in which NaN marks a gap."""
         X = self._validated(X, reset=True)
         self._check_size(*X.shape)
-        self._cache: dict[Any, Any] = {}
+        self._cache = {}
         signals = np.array(X, order="C")
         self.mean_ = observed_means(signals).astype(signals.dtype)
         self.offset_ = self.mean_.copy() if self.center else np.zeros_like(self.mean_)
@@ -126,7 +126,8 @@ class Dictionary(
     def components_(self) -> np.ndarray:
         """The atoms as dense rows over the nodes. Sparse models build them at each request."""
         check_is_fitted(self)
-        check_dense_size(*self.atoms_.shape, "components_", "read atoms_ and basis_ instead")
+        n_atoms, n_nodes = self.atoms_.shape
+        check_dense_size(n_atoms, n_nodes, "components_", "read atoms_ and basis_ instead")
         return self._on_nodes(self.atoms_)
 
     @property
@@ -150,7 +151,7 @@ class Dictionary(
         return rows if self.basis_ is None else self.basis_.inverse_transform(rows)
 
     @cached_property
-    def _cache(self) -> dict[Any, Any]:  # type: ignore[no-redef]
+    def _cache(self) -> dict[Any, Any]:  # type: ignore[override]
         """Whatever depends only on the fitted model. It is dropped on refit and never saved."""
         return {}
 

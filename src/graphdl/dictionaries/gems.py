@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from graphdl.coding.arrays import check_count
 from graphdl.dictionaries.loop import Learner
 from graphdl.dictionaries.network import tree_basis
 from graphdl.dictionaries.regularised import RegularisedDictionary
@@ -59,9 +58,6 @@ class GEMS(RegularisedDictionary):
 
     def _make_basis(self, signals: np.ndarray) -> RotationBasis:
         return tree_basis(signals, self.basis, self.graph, self.laplacian)
-
-    def _atom_sparsity(self, n_nodes: int) -> int:
-        return min(check_count(self.atom_sparsity, "atom_sparsity"), n_nodes)
 
     def _penalise_atoms(self, learner: Learner, laplacian: sparse.csr_array) -> None:
         in_basis = self.basis_.transform(self.basis_.transform(laplacian.toarray()).T)

@@ -39,7 +39,7 @@ def stray_twins(gram: np.ndarray, uses: np.ndarray) -> np.ndarray:
     def mark(rows: slice) -> np.ndarray:
         close = (gram[rows] > MAX_COHERENCE) | (gram[rows] < -MAX_COHERENCE)
         close[:, rows][np.diag_indices(len(close))] = False
-        twins = close.any(axis=1)
+        twins = np.asarray(close.any(axis=1))
         twins[twins] = (close[twins] & (rank > rank[rows][twins, None])).any(axis=1)
         return twins
 
@@ -56,7 +56,9 @@ class Housekeeper:
     signals: np.ndarray
     rng: np.random.RandomState
 
-    def tidy(self, uses: np.ndarray, donors: np.ndarray, gram: np.ndarray | None) -> int:
+    def tidy(
+        self, uses: np.ndarray, donors: np.ndarray, gram: np.ndarray | None, last: bool
+    ) -> int:
         """Replace atoms, and return how many. `gram` is the coder's, from before the sweep."""
         table, n_signals = self.table, len(self.signals)
         # With room for each signal to have an atom of its own, none would be shared.
@@ -73,7 +75,8 @@ class Housekeeper:
             weak = self._weak_atoms(uses, donors, gram)
             table.assign(weak, self.signals, donors)
             replaced = np.concatenate([replaced, weak])
-        if scarce and table.is_sparse:
+        # This makes signals share atoms in the next pass, so it is not done after the last.
+        if scarce and table.is_sparse and not last:
             private = np.setdiff1d(np.flatnonzero(uses == 1), replaced)
             # Basis vectors stay.
             private = private[np.count_nonzero(table.values[private], axis=1) > 1]
@@ -109,7 +112,7 @@ class Housekeeper:
         map_blocks(mark_crowded, len(candidates), atoms.block_size(len(candidates)))
 
         batch = min(_DONORS_AT_ONCE, atoms.block_size(len(donors)))
-        weak: list[int] = []
+        weak: list[np.intp] = []
         for atom in np.flatnonzero(~new):
             if condemned[atom] and len(weak) < len(donors):
                 place = len(weak) % batch

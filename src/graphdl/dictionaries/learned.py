@@ -33,12 +33,17 @@ class LearnedDictionary(Dictionary):
     verbose: bool
 
     def _make_basis(self, signals: np.ndarray) -> RotationBasis | None:
-        """The basis Φ, given the centred and filled training signals, which must not change."""
+        """The basis Φ, given the centred and filled training signals, which must not change.
+
+        They are scaled by a power of two.
+        """
         raise NotImplementedError
 
     def _atom_sparsity(self, n_nodes: int) -> int | None:
         """The most coefficients in Φ that an atom may have. Dense atoms only start from Φ."""
-        return None
+        if not hasattr(self, "atom_sparsity"):
+            return None
+        return min(check_count(self.atom_sparsity, "atom_sparsity"), n_nodes)
 
     def _before_pass(self, learner: Learner, index: int) -> None:
         """Set the learner's penalties."""
@@ -85,7 +90,7 @@ class LearnedDictionary(Dictionary):
         name = type(self).__name__
         for index in trange(self.max_iter, desc=name, unit="pass", disable=not self.verbose):
             self._before_pass(learner, index)
-            history[:, index] = learner.step()
+            history[:, index] = learner.step(last=index == self.max_iter - 1)
 
         self.atoms_ = table.matrix() if table.is_sparse else learner.on_nodes(table.values)
         self.n_iter_ = self.max_iter

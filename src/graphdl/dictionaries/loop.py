@@ -55,7 +55,7 @@ class Learner:
         self.n_observed = self.signals.size - (0 if self.gaps is None else self.gaps.sum())
         self._final: tuple[float, int, int] | None = None
 
-    def step(self) -> tuple[float, int, int]:
+    def step(self, last: bool) -> tuple[float, int, int]:
         """Make one pass. Return the RMSE, and how many atoms were unused and were replaced."""
         if self._final is not None:
             return self._final
@@ -72,7 +72,7 @@ class Learner:
         errors = np.concatenate(_by_blocks(self._settle, self.signals))
         self._add_model(1.0, by_atom.tocsr())
         donors = rank_donors(self.energies, errors, self.signals.dtype)
-        replaced = self.housekeeper.tidy(uses, donors, coder.atoms.gram)
+        replaced = self.housekeeper.tidy(uses, donors, coder.atoms.gram, last)
         rmse = float(np.sqrt(errors.sum() / self.n_observed))
         record = rmse, int(np.count_nonzero(uses == 0)), replaced
         # Once every signal is represented exactly, further passes would change nothing.

@@ -5,7 +5,6 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from graphdl.coding.arrays import check_count
 from graphdl.dictionaries.learned import LearnedDictionary
 from graphdl.dictionaries.network import tree_basis
 from graphdl.graphs.basis import RotationBasis
@@ -62,6 +61,3 @@ class SDL(LearnedDictionary):
 
     def _make_basis(self, signals: np.ndarray) -> RotationBasis:
         return tree_basis(signals, self.basis, self.graph)
-
-    def _atom_sparsity(self, n_nodes: int) -> int:
-        return min(check_count(self.atom_sparsity, "atom_sparsity"), n_nodes)

@@ -57,13 +57,16 @@ class AtomTable:
         map_blocks(assign_block, len(atoms), rows_within(2**23, self.n_nodes, self.values.dtype))
 
     def randomise(self, atoms: np.ndarray, rng: np.random.RandomState) -> None:
-        """Point `atoms` in random directions."""
-        shape = len(atoms), self.values.shape[1]
-        self.values[atoms] = _normalised(rng.standard_normal(shape))
-        if self.is_sparse:
-            # One column from each of P equal stretches, so that none is drawn twice.
-            bounds = np.arange(shape[1] + 1) * self.n_nodes // shape[1]
-            self.columns[atoms] = rng.randint(bounds[:-1], bounds[1:], shape)
+        """Point `atoms` in random directions. Sparse ones get two entries, to be cheap to carry."""
+        if not self.is_sparse:
+            self.values[atoms] = _normalised(rng.standard_normal((len(atoms), self.n_nodes)))
+            return
+        width = min(2, self.values.shape[1])
+        self.values[atoms] = 0
+        self.values[atoms, :width] = rng.choice([-1, 1], (len(atoms), width)) / np.sqrt(width)
+        # One column from each half, so that none is drawn twice.
+        bounds = np.arange(width + 1) * self.n_nodes // width
+        self.columns[atoms, :width] = rng.randint(bounds[:-1], bounds[1:], (len(atoms), width))
 
 
 def _normalised(rows: np.ndarray) -> np.ndarray:
