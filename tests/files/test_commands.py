@@ -107,6 +107,15 @@ def test_predict_with_a_bare_estimator(graphdl, houses, as_frame):
     assert_allclose(pd.read_csv("out.csv").predicted, estimator.predict(features))
 
 
+def test_predict_with_a_model_that_was_not_trained_on_a_file(graphdl, write):
+    unscaled = Scaling.fit(np.ones((2, 1)), "none")
+    schema = {"kind": "table", "target": "y", "features": ["x"]}
+    line = LeastSquares().fit([[0], [1]], [0, 2])
+    save(TableModel("lr", line, schema, unscaled, unscaled), "model.npz")
+    graphdl("predict", "model.npz", write("z,x\n0,3"), "-o", "out.csv")
+    assert_allclose(pd.read_csv("out.csv").predicted_y, [6])
+
+
 def test_odd_names_stay_text(graphdl):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(20, 6)), columns=ODD_NAMES)
     frame.assign(label="=2+2").to_csv("old.csv", index=False)
@@ -212,6 +221,15 @@ def test_compare_refuses_odd_study_names(refused, houses, name):
     houses.to_csv("a.csv", index=False)
     assert repr(name) in refused("compare", "a.csv", "--target", "price", "--name", name)
     assert [path.name for path in Path().iterdir()] == ["a.csv"]
+
+
+def test_compare_refuses_what_cannot_be_split_or_learned(refused, houses, readings):
+    houses.assign(same=1).to_csv("a.csv", index=False)
+    readings.assign(half=np.arange(40) // 20).to_csv("b.csv")
+    assert "has 3 groups" in refused("compare", "a.csv", "--target", "price", "--group", "town")
+    assert "'same' is constant" in refused("compare", "a.csv", "--target", "same")
+    assert "has 2 groups" in refused("compare", "b.csv", "--group", "half")
+    assert "unknown method 'best'" in refused("compare", "b.csv", "--methods", "best")
 
 
 def test_compare_never_writes_over_its_input(refused, houses):

@@ -8,7 +8,14 @@ from typing import Any
 import numpy as np
 
 from graphdl.commands.output import check_output, write_output
-from graphdl.commands.saved import as_fitted, bare_names, is_bare, load_for, read_new_file
+from graphdl.commands.saved import (
+    as_fitted,
+    bare_names,
+    is_bare,
+    load_for,
+    read_new_file,
+    schema_of,
+)
 from graphdl.data.cells import counted, listed
 from graphdl.data.columns import has_identifier_name, kind_of, number_matrix, refuse_gaps
 from graphdl.data.features import encode
@@ -22,7 +29,7 @@ def predict_file(
     """Write the table with a column of predictions after its own. Return lines for the user."""
     check_output(output, [model_path, path])
     model = load_for("predict", model_path)
-    schema: dict[str, Any] = {"named": bool(bare_names(model))} if is_bare(model) else model.schema
+    schema = schema_of(model)
     sheet = read_new_file(path, schema, **reading).without_empty_rows()
     ignored = {sheet.find(column) for column in ignore}
     if is_bare(model):

@@ -14,6 +14,10 @@ from graphdl.data.signals import NodesIn, Signals, read_signals
 from graphdl.data.tables import read_table
 from graphdl.errors import InputError
 
+# One for testing, and five folds or a training and a validation part.
+_MIN_TABLE_GROUPS = 6
+_MIN_SIGNAL_GROUPS = 3
+
 
 @dataclass(frozen=True)
 class DataRequest:
@@ -63,6 +67,7 @@ class DataRequest:
         n_rows, n_features = table.features.shape
         if np.nanmin(table.target) == np.nanmax(table.target):
             raise InputError(f"{self.files[0]}: the target {table.schema['target']!r} is constant")
+        self._check_groups(table.groups[~np.isnan(table.target)], _MIN_TABLE_GROUPS)
         lines = [
             f"A table of {counted(n_rows, 'row')}, to predict {table.schema['target']!r}.",
             f"Uses {counted(n_features, 'feature')}: {listed(table.schema['features'], 100)}.",
@@ -80,6 +85,9 @@ class DataRequest:
                 signals, network = self._signals_and_network(options, "rows")
             except InputError:
                 raise mismatch from None
+        if signals.groups is not None:
+            observed = ~np.isnan(signals.values).all(axis=1)
+            self._check_groups(signals.groups[observed], _MIN_SIGNAL_GROUPS)
         n_signals, n_nodes = signals.values.shape
         lines = [
             f"{n_signals:,} signals on {n_nodes:,} nodes: {listed(signals.schema['nodes'])}.",
@@ -99,6 +107,13 @@ class DataRequest:
             "shape": [n_signals, n_nodes],
         }
         return data, lines
+
+    def _check_groups(self, groups: np.ndarray, needed: int) -> None:
+        if (count := len(np.unique(groups))) < needed:
+            found = counted(count, "distinct row" if self.group is None else "group")
+            raise InputError(
+                f"{self.files[0]}: has {found}; training, validation and testing need {needed}"
+            )
 
     def _signals_and_network(
         self, options: dict[str, Any], nodes_in: NodesIn

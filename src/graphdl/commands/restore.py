@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from graphdl.commands.output import check_output, write_output
-from graphdl.commands.saved import as_fitted, bare_names, is_bare, load_for, read_new_file
+from graphdl.commands.saved import as_fitted, load_for, read_new_file, schema_of
 from graphdl.data.cells import counted, listed
 from graphdl.data.columns import number_matrix, texts
 from graphdl.data.matching import match_by_position, node_indices
@@ -50,7 +50,7 @@ def fill_file(model_path: Path, path: Path, output: Path, **reading: Any) -> lis
     check_output(output, [model_path, path])
     model = load_for("fill", model_path)
     signals = _read_for(model, path, **reading)
-    timeline = signals.timeline(_schema_of(model).get("step_seconds"))
+    timeline = signals.timeline(schema_of(model).get("step_seconds"))
     estimates = np.empty_like(signals.values)
     estimates[timeline.order] = model.fill(
         as_fitted(model, signals.values[timeline.order]), times=timeline.times
@@ -90,17 +90,10 @@ class _SignalFile:
         write_output(output, replace(self.sheet, cells=frame), result)
 
 
-def _schema_of(model: Any) -> dict[str, Any]:
-    if not is_bare(model):
-        return model.schema
-    names = bare_names(model)
-    return {"nodes": names or [""] * model.n_features_in_, "named": bool(names)}
-
-
 def _read_for(
     model: Any, path: Path, ignore: Sequence[str] = (), nodes_in: NodesIn = "auto", **reading: Any
 ) -> _SignalFile:
-    schema = _schema_of(model)
+    schema = schema_of(model)
     sheet = read_new_file(path, schema, **reading)
     in_rows = _has_nodes_in_rows(sheet, schema) if nodes_in == "auto" else nodes_in == "rows"
     sheet = rows_in_use(sheet, in_rows)

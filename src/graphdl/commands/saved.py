@@ -40,6 +40,15 @@ def bare_names(estimator: Any) -> list[str] | None:
     return list(estimator.feature_names_in_) if hasattr(estimator, "feature_names_in_") else None
 
 
+def schema_of(model: Any) -> dict[str, Any]:
+    """What a model knows of its columns, filled in for those that were not trained on a file."""
+    if is_bare(model):
+        names = bare_names(model)
+        return {"nodes": names or [""] * model.n_features_in_, "named": bool(names)}
+    numbers = [{"name": name} for name in model.schema.get("features", ())]
+    return {"named": bool(numbers), "encodings": numbers} | model.schema
+
+
 def as_fitted(model: Any, values: np.ndarray) -> Any:
     """Values with the column names that scikit-learn expects of a model fitted on a DataFrame."""
     names = bare_names(model)

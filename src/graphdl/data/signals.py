@@ -136,7 +136,7 @@ def _check_size(sheet: Sheet, values: np.ndarray) -> None:
             f"{sheet.source}: has {counted(values.shape[1], 'column')} of readings; signals need "
             "a column for each of 2 or more nodes (for a table, name its --target)"
         )
-    if len(values) < MIN_ROWS:
+    if (n_signals := int((~np.isnan(values).all(axis=1)).sum())) < MIN_ROWS:
         raise InputError(
-            f"{sheet.source}: has {counted(len(values), 'signal')}; at least {MIN_ROWS} are needed"
+            f"{sheet.source}: has {counted(n_signals, 'signal')}; at least {MIN_ROWS} are needed"
         )
