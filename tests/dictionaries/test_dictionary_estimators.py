@@ -114,6 +114,12 @@ def test_twin_atoms_go_only_while_they_are_few():
     assert not stray_twins(atoms @ atoms.T, uses).any()
 
 
+def test_unused_atoms_can_be_kept():
+    start = make(KSVD, max_iter=0).fit(SIGNALS).components_
+    model = make(KSVD, init=start, housekeeping="keep", max_iter=1).fit(-SIGNALS[:4, ::-1])
+    assert np.isclose(model.components_, start).all(axis=1).sum() == model.unused_history_[0] >= 20
+
+
 def test_the_two_starts():
     basis = haar_basis(GRAPH)
     vectors = basis.inverse_transform(np.eye(16))

@@ -52,7 +52,7 @@ class DGRDL(RegularisedDictionary):
         mu: float = 0.01,
         n_neighbors: int = 10,
         init: Literal["auto", "signals", "basis"] | ArrayLike = "auto",
-        housekeeping: Literal["auto", "toolbox", "usage", "off"] = "auto",
+        housekeeping: Literal["auto", "toolbox", "usage", "off", "keep"] = "auto",
         center: bool = False,
         max_iter: int = 20,
         random_state: int | np.random.RandomState | None = None,

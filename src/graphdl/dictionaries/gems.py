@@ -34,7 +34,7 @@ class GEMS(RegularisedDictionary):
         basis: RotationBasis | None = None,
         n_neighbors: int = 10,
         init: Literal["auto", "signals", "basis"] | ArrayLike = "auto",
-        housekeeping: Literal["auto", "toolbox", "usage", "off"] = "auto",
+        housekeeping: Literal["auto", "toolbox", "usage", "off", "keep"] = "auto",
         center: bool = False,
         max_iter: int = 20,
         random_state: int | np.random.RandomState | None = None,

@@ -11,7 +11,7 @@ from graphdl.dictionaries.start import NEGLIGIBLE_ENERGY
 from graphdl.dictionaries.table import AtomTable
 from graphdl.threads import map_blocks
 
-Housekeeping = Literal["auto", "toolbox", "usage", "off"]
+Housekeeping = Literal["auto", "toolbox", "usage", "off", "keep"]
 
 MIN_USES = 4
 MAX_COHERENCE = 0.99
@@ -60,6 +60,8 @@ class Housekeeper:
         self, uses: np.ndarray, donors: np.ndarray, gram: np.ndarray | None, last: bool
     ) -> int:
         """Replace atoms, and return how many. `gram` is the coder's, from before the sweep."""
+        if self.rule == "keep":
+            return 0
         table, n_signals = self.table, len(self.signals)
         # With room for each signal to have an atom of its own, none would be shared.
         scarce = len(table) > n_signals and self.rule != "toolbox"

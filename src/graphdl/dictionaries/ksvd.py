@@ -20,9 +20,9 @@ class KSVD(LearnedDictionary):
     basis : a `RotationBasis` Φ, used only for the start
     init : "signals" starts from random training signals, and "basis" from Φ followed by such
         signals. "auto" takes "basis" if there is one and K > N. An array gives the atoms.
-    housekeeping : unused atoms are always replaced by badly represented signals. "usage" also
+    housekeeping : "off" replaces only unused atoms, by badly represented signals. "usage" also
         replaces those with fewer than 4 users, and "toolbox" those with a coherence above 0.99 too.
-        "auto" applies that limit only while few atoms exceed it.
+        "auto" applies that limit only while few atoms exceed it. "keep" replaces none.
     center : whether to subtract each node's training mean
     max_iter : the number of passes; 0 keeps the start
     verbose : whether to show a progress bar
@@ -39,7 +39,7 @@ class KSVD(LearnedDictionary):
         *,
         basis: RotationBasis | None = None,
         init: Literal["auto", "signals", "basis"] | ArrayLike = "auto",
-        housekeeping: Literal["auto", "toolbox", "usage", "off"] = "auto",
+        housekeeping: Literal["auto", "toolbox", "usage", "off", "keep"] = "auto",
         center: bool = False,
         max_iter: int = 20,
         random_state: int | np.random.RandomState | None = None,

@@ -30,6 +30,8 @@ class Penalties:
     # α L in the loop's coordinates: its diagonal for dense atoms, all of it for sparse ones.
     spectrum: np.ndarray = field(default_factory=lambda: np.empty(0))
     roughness: np.ndarray = field(default_factory=lambda: np.empty((0, 0)))
+    # The uint32 columns and float64 values of λ a₀, for a term λ|a - a₀|² on each atom a.
+    anchors: tuple[np.ndarray, np.ndarray] | None = None
     # β Lc, and the step that moves the OMP codes toward smoothness on it.
     manifold: sparse.csr_array | None = None
     recode: Callable[[np.ndarray, Matrix, sparse.csr_array], sparse.csr_array] | None = None
@@ -111,12 +113,13 @@ class Learner:
             np.empty((width + 1, len(penalties.roughness))),
             np.empty(width, np.uint32),
         )
+        anchors = penalties.anchors or (np.empty((0, 0), np.uint32), np.empty((0, 0)))
         sweep(
             order[uses[order] > 0],
             self.signals,
             compressed(by_atom),
             (table.columns, table.values),
-            (penalties.spectrum, penalties.roughness, compressed(penalties.manifold)),
+            (penalties.spectrum, penalties.roughness, compressed(penalties.manifold), anchors),
             scratch,
         )
 

@@ -41,7 +41,7 @@ class SDL(LearnedDictionary):
         *,
         basis: RotationBasis | None = None,
         init: Literal["auto", "signals", "basis"] | ArrayLike = "auto",
-        housekeeping: Literal["auto", "toolbox", "usage", "off"] = "auto",
+        housekeeping: Literal["auto", "toolbox", "usage", "off", "keep"] = "auto",
         center: bool = False,
         max_iter: int = 20,
         random_state: int | np.random.RandomState | None = None,

@@ -150,7 +150,7 @@ def sweep(
     residual: ndarray,
     codes: Compressed,
     atoms: tuple[ndarray, ndarray],
-    penalties: tuple[ndarray, ndarray, Compressed],
+    penalties: tuple[ndarray, ndarray, Compressed, tuple[ndarray, ndarray]],
     scratch: tuple[ndarray, ndarray, ndarray, ndarray, ndarray],
 ) -> None:
     """Update each atom in `order`, then its coefficients and the residual (approximate K-SVD).
@@ -161,7 +161,7 @@ def sweep(
     """
     indptr, all_users, all_weights = codes
     columns, values = atoms
-    spectrum, roughness, manifold = penalties
+    spectrum, roughness, manifold, (anchor_columns, anchor_values) = penalties
     total, by_node, by_signal, work, candidate = scratch
     pull, kept, fitted = by_node[0], by_node[1, : values.shape[1]], by_signal[0]
     no_columns = candidate[:0]
@@ -180,6 +180,8 @@ def sweep(
             ridge += weight * weight
         for node in range(len(total)):
             pull[node] = total[node]
+        for entry in range(anchor_columns.shape[1]):
+            pull[anchor_columns[atom, entry]] += anchor_values[atom, entry]
 
         if len(roughness):
             _select_smooth(pull, ridge, roughness, work, candidate, kept)
