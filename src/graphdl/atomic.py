@@ -15,7 +15,7 @@ def atomic_path(path: str | Path) -> Iterator[Path]:
     Missing folders are made. After a failure, what was at `path` before is still there.
     """
     final = Path(path)
-    temporary = final.with_name(f".partial-{uuid4().hex}{final.suffix}") if final.name else final
+    temporary = final.parent / f".partial-{uuid4().hex}{final.suffix}"
     try:
         if final.exists() and not final.is_file():
             raise InputError(f"cannot write {path}: it is not a regular file")

@@ -10,7 +10,7 @@ import numpy as np
 from graphdl.data.arrays import ARRAY_SUFFIXES, matrix_sheet, read_arrays
 from graphdl.data.cells import counted, key
 from graphdl.data.delimited import read_delimited
-from graphdl.data.limits import MAX_FILE_BYTES, check_limit
+from graphdl.data.limits import MAX_CELLS, MAX_FILE_BYTES, check_limit
 from graphdl.data.sheet import Sheet
 from graphdl.data.workbooks import read_workbook
 from graphdl.errors import InputError
@@ -49,6 +49,8 @@ def read_sheets(
             sheets.append(_trimmed(read_workbook(path, sheet, header, markers)))
         else:
             sheets.append(_trimmed(read_delimited(path, header, markers, verbatim)))
+        n_cells = sum(found.cells.size for found in sheets)
+        check_limit(f"{path} and the files before it", n_cells, MAX_CELLS, "cells")
     if not sheets:
         raise InputError("no file was given")
     for found in sheets:

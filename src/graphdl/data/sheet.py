@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from graphdl.data.cells import clean, key, listed
-from graphdl.data.limits import check_shape
 from graphdl.errors import InputError
 
 Column = str | int
@@ -113,7 +112,6 @@ def stack(sheets: Sequence[Sheet]) -> Sheet:
     first = sheets[0]
     if len(sheets) == 1:
         return first
-    check_shape(first.source, sum(len(sheet.cells) for sheet in sheets), len(first.names))
     frames = []
     for sheet in sheets:
         if len(sheet.names) != len(first.names):
