@@ -6,10 +6,13 @@ from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import sparse
+from sklearn.base import clone
 
-from graphdl.coding.arrays import check_count
+from graphdl.coding.arrays import check_weight
+from graphdl.dictionaries.cluster_start import fill_from_clusters
 from graphdl.dictionaries.learned import LearnedDictionary
+from graphdl.dictionaries.loop import Learner
+from graphdl.dictionaries.table import AtomTable
 from graphdl.errors import InputError
 from graphdl.graphs.adaptive import adaptive_basis, with_shortcuts
 from graphdl.graphs.basis import RotationBasis
@@ -25,6 +28,9 @@ from graphdl.restoration.tuning import (
 )
 
 MAX_RANK = 128
+FOLD_PASSES = 2
+# Beyond this size the search would take several times as long as the training.
+MAX_SEARCHED_NODES = 3000
 LADDERS = {**MULTISCALE, **SHRINKAGE, "adaptivity": (0.0, 0.4, 0.7, 0.9), "blend": (0.0, 0.5, 1.0)}
 
 
@@ -39,6 +45,9 @@ class AdaptiveSDL(LearnedDictionary):
     blend : in `denoise` and `fill`, the weight of a low-rank Gaussian model against the
         dictionary. "auto" chooses it, and the prior's other weights, on held-out blocks of the
         training rows. A number skips that search, and 0 is the dictionary alone.
+    anchoring : how firmly each atom is held to its start, as a multiple of the mean squared
+        signal norm; an atom that few signals use would otherwise learn them by heart
+    init : "auto" starts from clusters of signals; "signals" and "basis" are as in `SDL`
 
     The other parameters are those of `KSVD`. `learned_parameters_` holds the prior's weights.
 
@@ -55,8 +64,9 @@ class AdaptiveSDL(LearnedDictionary):
         atom_sparsity: int = 12,
         *,
         blend: Literal["auto"] | float = "auto",
+        anchoring: float = 0.5,
         init: Literal["auto", "signals", "basis"] | ArrayLike = "auto",
-        housekeeping: Literal["toolbox", "usage", "off"] = "off",
+        housekeeping: Literal["auto", "toolbox", "usage", "off", "keep"] = "keep",
         center: bool = True,
         max_iter: int = 20,
         random_state: int | np.random.RandomState | None = None,
@@ -67,6 +77,7 @@ class AdaptiveSDL(LearnedDictionary):
         self.n_nonzero_coefs = n_nonzero_coefs
         self.atom_sparsity = atom_sparsity
         self.blend = blend
+        self.anchoring = anchoring
         self.init = init
         self.housekeeping = housekeeping
         self.center = center
@@ -76,6 +87,7 @@ class AdaptiveSDL(LearnedDictionary):
 
     def _check_size(self, n_signals: int, n_nodes: int) -> None:
         super()._check_size(n_signals, n_nodes)
+        check_weight(self.anchoring, "anchoring")
         if not (
             0 <= float(self.blend) <= 1 if isinstance(self.blend, Real) else self.blend == "auto"
         ):
@@ -84,33 +96,40 @@ class AdaptiveSDL(LearnedDictionary):
     def _make_basis(self, signals: np.ndarray) -> RotationBasis:
         return adaptive_basis(with_shortcuts(self.graph, signals), signals)
 
-    def _atom_sparsity(self, n_nodes: int) -> int:
-        return min(check_count(self.atom_sparsity, "atom_sparsity"), n_nodes)
+    def _start(
+        self,
+        table: AtomTable,
+        signals: np.ndarray,
+        basis: RotationBasis | None,
+        rng: np.random.RandomState,
+    ) -> None:
+        if isinstance(self.init, str) and self.init == "auto" and basis is not None:
+            fill_from_clusters(table, signals, basis, rng)
+        else:
+            super()._start(table, signals, basis, rng)
+
+    def _before_pass(self, learner: Learner, index: int) -> None:
+        if index == 0 and self.anchoring:
+            weight = self.anchoring * learner.energies.mean()
+            table = learner.table
+            learner.penalties.anchors = table.columns.copy(), weight * table.values.astype(float)
 
     def _fit_restoration(self, X: np.ndarray) -> None:
         rows, gaps = completed(X)
-        codes = self._training_codes(rows)
-        prior = self._prior(rows, codes, self.basis_)
-        start = Settings(0.5, 0.2, shrinkage_rule(rows), adaptivity=0.4)
-        if self.blend == "auto":
-
-            def learn(kept: np.ndarray) -> Prior:
-                return self._prior(rows[kept], codes[kept], self._make_basis(rows[kept]))
-
-            self.restorer_ = Folds(learn, rows, gaps).restorer(prior, LADDERS, start)
-        else:
-            fixed = replace(start, blend=float(self.blend))
-            prior.sample = prior.sample if self.blend else None
-            self.restorer_ = Restorer(prior, fixed, fixed, replace(fixed, adaptivity=0.0))
-        self.learned_parameters_ = self.restorer_.summary(*LADDERS)
-
-    def _prior(
-        self, rows: np.ndarray, codes: sparse.csr_array, basis: RotationBasis | None
-    ) -> Prior:
         n_nodes = rows.shape[1]
-        prior = Prior.of(rows, rank_limit(n_nodes, min(MAX_RANK, n_nodes // 2)), basis)
-        prior.dictionary = self._implied_covariance(self._usage(rows, codes), prior.rank)
-        return prior
+        rank = rank_limit(n_nodes, min(MAX_RANK, n_nodes // 2))
+        prior = Prior.of(rows, rank, self.basis_, with_sample=self.blend != 0)
+        prior.dictionary = self._implied_covariance(self._usage(rows), rank)
+        blend = 0.5 if self.blend == "auto" else float(self.blend)
+        start = Settings(blend, multiscale=0.2, shrinkage=shrinkage_rule(rows), adaptivity=0.4)
+        self.restorer_ = Restorer(prior, start, start, replace(start, adaptivity=0.0))
+        if self.blend == "auto" and n_nodes <= MAX_SEARCHED_NODES:
+            # Atoms remember their training signals, so each fold needs a dictionary of its own.
+            passes = min(self.max_iter, FOLD_PASSES)
+            trial = clone(self).set_params(blend=blend, max_iter=passes, verbose=False)
+            folds = Folds(lambda kept: trial.fit(rows[kept]).restorer_.prior, rows, gaps)
+            self.restorer_ = folds.restorer(prior, LADDERS, start)
+        self.learned_parameters_ = self.restorer_.summary(*LADDERS)
 
     def _restorer(self) -> Restorer:
         return self.restorer_

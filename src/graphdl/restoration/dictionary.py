@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from graphdl.restoration.base import Denoising
 from graphdl.restoration.gaussian import Covariance, column_energies
@@ -45,7 +44,7 @@ class DictionaryRestoration(Denoising):
         """Keep a few vectors of statistics. The prior is built from them on first use."""
         rows = evenly_spaced(X, min(MAX_CODED_ROWS * X.shape[1], MAX_TRAINING_VALUES // 4))
         np.copyto(rows, self.mean_, where=np.isnan(rows))
-        self.usage_ = self._usage(rows, self._training_codes(rows))
+        self.usage_ = self._usage(rows)
         self.variances_ = rows.var(axis=0)
         self.shrinkage_ = shrinkage_rule(rows)
 
@@ -58,11 +57,9 @@ class DictionaryRestoration(Denoising):
             self._cache["restorer"] = Restorer(prior, settings, settings, settings)
         return self._cache["restorer"]
 
-    def _training_codes(self, rows: np.ndarray) -> sparse.csr_array:
-        rows = rows.astype(self.mean_.dtype, copy=False)
-        return self._coder(rows).code(rows, self.n_nonzero_coefs_).astype(float)
-
-    def _usage(self, rows: np.ndarray, codes: sparse.csr_array) -> Usage:
+    def _usage(self, rows: np.ndarray) -> Usage:
+        coded = rows.astype(self.mean_.dtype, copy=False)
+        codes = self._coder(coded).code(coded, self.n_nonzero_coefs_).astype(float)
         variances = np.maximum(codes.power(2).mean(axis=0) - codes.mean(axis=0) ** 2, 0)
         count = min(np.count_nonzero(variances), max(1, MAX_TRAINING_VALUES // rows.shape[1]))
         atoms = np.argsort(-variances, kind="stable")[:count]

@@ -43,11 +43,17 @@ class Prior:
     basis_variances: np.ndarray | None = None
 
     @classmethod
-    def of(cls, rows: np.ndarray, rank: int, basis: RotationBasis | None = None) -> "Prior":
+    def of(
+        cls,
+        rows: np.ndarray,
+        rank: int,
+        basis: RotationBasis | None = None,
+        with_sample: bool = True,
+    ) -> "Prior":
         """Measure everything but the dictionary's part on complete rows."""
         mean = rows.mean(axis=0)
         scaled = (rows - mean) / np.sqrt(len(rows))
-        sample = Covariance(scaled, np.zeros(len(mean))).truncated(rank)
+        sample = Covariance(scaled, np.zeros(len(mean))).truncated(rank) if with_sample else None
         basis_variances = None if basis is None else column_energies(basis.transform(scaled))
         return cls(mean, column_energies(scaled), rank, sample, None, basis, basis_variances)
 
