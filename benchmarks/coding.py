@@ -80,9 +80,11 @@ def omp_comparisons(
         expected = orthogonal_mp(scattered.toarray().T, signals[:2].T, n_nonzero_coefs=count)
         return same_codes(codes, expected.T)
 
+    rounded_signals, rounded = signals.astype(np.float32), dense.astype(np.float32)
+
     def products() -> None:
-        signals @ dense.T
-        dense @ dense.T
+        rounded_signals @ rounded.T
+        rounded @ rounded.T
 
     def code(atoms: Any) -> Callable[[], sparse.csr_array]:
         return partial(omp, signals, atoms, count)
@@ -146,7 +148,7 @@ from graphdl import DGRDL, GDLR, GEMS, KSVD, SDL, AdaptiveSDL
 seconds = []
 with install_timer("numba:compile", seconds.append):
     for dtype in (np.float64, np.float32):
-        signals = np.random.default_rng(0).normal(size=(200, 120)).astype(dtype)
+        signals = np.random.default_rng(0).normal(size=(200, 130)).astype(dtype)
         for method in (KSVD, SDL, AdaptiveSDL, DGRDL, GEMS):
             model = method(housekeeping="toolbox", max_iter=2).fit(signals)
             model.denoise(signals[:1], noise_sd=1.0)

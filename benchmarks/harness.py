@@ -158,7 +158,7 @@ def compare(comparison: Comparison) -> Iterator[Row]:
     if comparison.floor is not None:
         floor = _rested(comparison.floor, min(comparison.repeats, 3), lambda: None).seconds
         names = comparison.work, comparison.size, "time over the floor"
-        yield Row(*names, ours.seconds / floor, detail=f"matrix products alone {floor:.3g} s")
+        yield Row(*names, ours.seconds / floor, detail=f"its matrix products alone {floor:.3g} s")
 
 
 def _run_case(case: ScaleCase, size: int) -> tuple[float, dict[str, Any]]:

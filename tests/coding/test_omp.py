@@ -11,6 +11,7 @@ from graphdl import omp
 from graphdl.coding import atoms as atoms_module
 from graphdl.coding.omp import Coder
 from graphdl.errors import InputError
+from tests.literal.dictionary_learning import omp as literal_omp
 
 pytestmark = pytest.mark.filterwarnings("error")
 either_form = pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
@@ -30,7 +31,16 @@ def reference(signals, atoms, **limit):
 
 @either_form
 @pytest.mark.parametrize(
-    "shape", [(1, 60, 100), (7, 45, 33), (75, 61, 130), (600, 50, 301), (20, 90, 2500)]
+    "shape",
+    [
+        (1, 60, 100),
+        (7, 45, 33),
+        (75, 61, 130),
+        (600, 50, 301),
+        (20, 90, 2500),
+        (1, 150, 300),
+        (300, 150, 300),
+    ],
 )
 @pytest.mark.parametrize("gram_bytes", [0, 2**29])
 def test_agrees_with_scikit_learn(form, shape, gram_bytes, monkeypatch):
@@ -108,6 +118,32 @@ def test_more_atoms_than_their_rank_gives_the_projection(dtype):
     codes = omp(signals.astype(dtype), atoms, 10)
     assert np.diff(codes.indptr).max() == 3
     assert_allclose(codes @ atoms, signals @ np.linalg.pinv(span) @ span, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("offset", "twin_gap", "scale", "stays_in_float32"),
+    [
+        (0, 1e-8, 1, True),
+        (0, 1, 1e-100, True),
+        (0, 1, 1e100, True),
+        (5, 1, 1, True),
+        (3000, 1, 1, False),
+    ],
+)
+def test_the_float32_shortlist_never_changes_a_float64_choice(
+    offset, twin_gap, scale, stays_in_float32
+):
+    rng = np.random.default_rng(0)
+    signals, atoms = offset + rng.normal(size=(100, 130)), offset + rng.normal(size=(100, 130))
+    atoms = np.vstack([atoms, atoms + twin_gap * rng.normal(size=atoms.shape)])
+    atoms /= np.linalg.norm(atoms, axis=1, keepdims=True)
+    signals[0], signals[1] = 0, 2 * atoms[3]
+    coder = Coder(atoms)
+    codes = coder.code(signals * scale, 5).toarray() / scale
+    expected = [literal_omp(signal, atoms.T, 5) for signal in signals[2:]]
+    assert_allclose(codes[2:], expected, rtol=1e-5, atol=1e-8)
+    assert_allclose(codes[:2] @ atoms, signals[:2], atol=1e-7)
+    assert (coder.search.dtype == np.float32) == stays_in_float32
 
 
 def read_only(array):

@@ -1,5 +1,6 @@
 """Normalised atoms, dense or sparse, and their inner products."""
 
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -72,6 +73,15 @@ class UnitAtoms:
         unit.data = (unit.data * self.scales[owners]).astype(self.dtype)
         self.dense = np.empty((0, 0), self.dtype)
         self.parts = self.dense, compressed(unit), compressed(unit.tocsc())
+
+    def rounded(self) -> "UnitAtoms":
+        """Dense atoms in float32."""
+        rounded = copy(self)
+        rounded.dense = self.dense.astype(np.float32)
+        rounded.dtype, rounded.gram = rounded.dense.dtype, None
+        nothing = compressed(None, rounded.dtype)
+        rounded.parts = rounded.dense, nothing, nothing
+        return rounded
 
     def correlate(self, signals: np.ndarray) -> np.ndarray:
         """`signals @ atoms.T`, for C-ordered signals of the atoms' dtype."""

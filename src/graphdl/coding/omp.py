@@ -1,6 +1,7 @@
 """Orthogonal matching pursuit for many signals at once (Batch-OMP)."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,13 +9,26 @@ from numpy.typing import ArrayLike, DTypeLike
 from scipy import sparse
 
 from graphdl.coding import pursuit
-from graphdl.coding.arrays import aligned_empty, as_real, check_sparsity, to_dense, working_dtype
+from graphdl.coding.arrays import (
+    aligned_empty,
+    as_real,
+    check_sparsity,
+    reciprocal,
+    squared_norms,
+    to_dense,
+    working_dtype,
+)
 from graphdl.coding.atoms import UnitAtoms
 from graphdl.errors import InputError
 from graphdl.threads import map_blocks
 
 # When the error decides, room is made for this many atoms first, and grown if it runs out.
 _FIRST_CAPACITY = 64
+_LONG_ATOM = 128
+
+
+class _NeedsFullPrecision(Exception):
+    """float32 cannot tell the atoms' correlations with these signals apart."""
 
 
 class CodeBlock(NamedTuple):
@@ -63,6 +77,10 @@ class Coder:
         reused: bool = False,
     ) -> None:
         self.atoms = UnitAtoms(atoms, np.dtype(dtype))
+        # The atoms on which the best is searched for. float32 halves the cost of the products.
+        self.search = self.atoms
+        if self.atoms.dtype == np.float64 and self.atoms.dense.shape[1] >= _LONG_ATOM:
+            self.search = self.atoms.rounded()
         self.prepare = prepare
         self.reused = reused
 
@@ -77,11 +95,11 @@ class Coder:
             limit = min(n_atoms, max(1, n_nodes // 10) if tol is None else n_nodes)
         targets = _targets(tol, signals.shape[0])
 
-        def code_block(rows: slice) -> CodeBlock:
+        def code_block(search: UnitAtoms, rows: slice) -> CodeBlock:
             capacity = limit if tol is None else min(limit, _FIRST_CAPACITY)
-            block, correlations = self._correlate(signals, rows)
+            block, correlations = self._correlate(search, signals[rows])
             while True:
-                codes, _ = self._pursue(block, correlations, capacity, targets[rows], rows)
+                codes, _ = self._pursue(search, block, correlations, capacity, targets[rows], rows)
                 if capacity == limit or np.diff(codes.indptr).max(initial=0) < capacity:
                     break
                 capacity = min(limit, 4 * capacity)
@@ -99,65 +117,80 @@ class Coder:
         reached = np.minimum(levels, min(self.atoms.shape))
         limit = max(1, int(reached.max()))
 
-        def block_errors(rows: slice) -> np.ndarray:
-            block, correlations = self._correlate(signals, rows)
-            _, errors = self._pursue(block, correlations, limit, np.zeros(len(block)), rows)
+        def block_errors(search: UnitAtoms, rows: slice) -> np.ndarray:
+            block, correlations = self._correlate(search, signals[rows])
+            _, errors = self._pursue(search, block, correlations, limit, np.zeros(len(block)), rows)
             return errors[:, reached]
 
         return np.concatenate(self._map(block_errors, signals, limit))
 
-    def _map(self, work: Callable[[slice], Any], signals: Any, limit: int) -> list:
+    def _map(self, work: Callable[[UnitAtoms, slice], Any], signals: Any, limit: int) -> list:
         n_nodes = self.atoms.shape[1]
         if signals.ndim != 2 or signals.shape[1] != n_nodes:
             raise InputError(
                 f"signals of shape {signals.shape} do not match atoms of length {n_nodes}"
             )
-        n_lookups = np.inf if self.reused else signals.shape[0] * (limit - 1)
-        if self.atoms.gram is None and self.atoms.gram_pays(n_lookups):
-            self.atoms.build_gram()
-        return map_blocks(work, signals.shape[0], self.atoms.block_size(signals.shape[0]))
+        search, n_signals = self.search, signals.shape[0]
+        n_lookups = np.inf if self.reused else n_signals * (limit - 1)
+        if search.gram is None and search.gram_pays(n_lookups):
+            search.build_gram()
+        try:
+            return map_blocks(partial(work, search), n_signals, search.block_size(n_signals))
+        except _NeedsFullPrecision:
+            self.search = self.atoms
+            return self._map(work, signals, limit)
 
-    def _correlate(self, signals: Any, rows: slice) -> tuple[np.ndarray, np.ndarray]:
-        block = to_dense(signals[rows]).astype(self.atoms.dtype, copy=False)
+    def _correlate(self, search: UnitAtoms, block: Any) -> tuple[np.ndarray, np.ndarray]:
+        block = to_dense(block).astype(self.atoms.dtype, copy=False)
         if self.prepare is not None:
             block = self.prepare(block)
         # One memory layout means one compiled version of each kernel.
         if not block.flags.carray:
             block = np.array(block, order="C")
-        return block, self.atoms.correlate(block)
+        if search is self.atoms:
+            return block, search.correlate(block)
+        # Normalised signals fit float32's range.
+        unit = np.empty(block.shape, np.float32)
+        with np.errstate(invalid="ignore", over="ignore"):  # `_pursue` names such a signal.
+            np.multiply(block, reciprocal(np.sqrt(squared_norms(block)))[:, None], out=unit)
+        return block, search.correlate(unit)
 
     def _pursue(
         self,
+        search: UnitAtoms,
         block: np.ndarray,
         correlations: np.ndarray,
         capacity: int,
         targets: np.ndarray,
         rows: slice,
     ) -> tuple[CodeBlock, np.ndarray]:
-        atoms = self.atoms
-        gram = atoms.gram
+        gram = search.gram
         rows_needed = capacity if gram is None else 0
-        room = aligned_empty((1 + rows_needed, atoms.shape[0]), atoms.dtype)
+        room = aligned_empty((1 + rows_needed, search.shape[0]), search.dtype)
         current = room[0]
         scratch = (
             current,
             current.view(f"u{current.itemsize}"),
             np.empty((2, capacity), np.int64),
-            np.empty((capacity + 2, capacity)),
+            np.empty((capacity + 3, capacity)),
+            np.empty(block.shape[1], block.dtype),
         )
-        codes = CodeBlock.empty(len(block), capacity, atoms.dtype)
+        codes = CodeBlock.empty(len(block), capacity, block.dtype)
         errors = np.empty((len(block), capacity + 1))
-        pursuit.pursue(
+        finished = pursuit.pursue(
             block,
             correlations,
             targets,
             room[1:] if gram is None else gram,
             gram is not None,
-            atoms.parts,
+            search.parts,
+            self.atoms.dense[: 0 if search is self.atoms else None],
             scratch,
             tuple(codes),
             errors,
         )
+        if not finished:
+            raise _NeedsFullPrecision
         finite = np.isfinite(errors[:, 0])
         if not finite.all():
             row = rows.start + finite.argmin()

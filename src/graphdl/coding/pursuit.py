@@ -15,6 +15,8 @@ from graphdl.compiled import kernel
 # would contend for the counts of shared arrays; so these kernels allocate nothing.
 _hot = kernel(fastmath={"reassoc", "contract"}, _nrt=False)
 _STRETCH = 1024
+# Two float32 correlations this close, relative to their terms, may be in the wrong order.
+_ESTIMATE_SLACK = 32 * 2.0**-23
 
 
 @_hot
@@ -151,6 +153,46 @@ def _append(row: int, support: ndarray, code: ndarray, size: int, codes: Compres
 
 
 @_hot
+def _fit_terms(
+    signal: ndarray, atoms: ndarray, atom: int, support: ndarray, code: ndarray, overlaps: ndarray
+) -> float:
+    """A dense atom's product with the residual. Those with the support go in `overlaps`."""
+    correlation = np.float64(_dot(atoms[atom], signal))
+    for s in range(len(support)):
+        overlaps[s] = _dot(atoms[atom], atoms[support[s]])
+        correlation -= code[s] * overlaps[s]
+    return float(correlation)
+
+
+@_hot
+def _best_contender(
+    signal: ndarray,
+    atoms: ndarray,
+    support: ndarray,
+    code: ndarray,
+    estimates: ndarray,
+    floor: float,
+    residual: ndarray,
+) -> tuple[int, int]:
+    """The truly best atom among those estimated at `floor` or more, and how many were tried."""
+    for node in range(len(signal)):
+        residual[node] = signal[node]
+    for s in range(len(support)):
+        atom = atoms[support[s]]
+        for node in range(len(signal)):
+            residual[node] -= code[s] * atom[node]
+    if _dot(residual, residual) <= (16 * np.finfo(signal.dtype).eps) ** 2 * _dot(signal, signal):
+        return -1, 0
+    winner, best, tried = -1, 0.0, 0
+    for k in range(len(estimates)):
+        if abs(estimates[k]) >= floor:
+            strength, tried = abs(_dot(atoms[k], residual)), tried + 1
+            if strength > best:
+                winner, best = k, strength
+    return winner, tried
+
+
+@_hot
 def pursue(
     signals: ndarray,
     correlations: ndarray,
@@ -158,39 +200,65 @@ def pursue(
     gram: ndarray,
     gram_is_known: bool,
     atoms: tuple[ndarray, Compressed, Compressed],
-    scratch: tuple[ndarray, ndarray, ndarray, ndarray],
+    exact: ndarray,
+    scratch: tuple[ndarray, ndarray, ndarray, ndarray, ndarray],
     codes: Compressed,
     errors: ndarray,
-) -> None:
+) -> bool:
     """Code each signal until its squared error reaches its target, or `errors` is full.
 
     `errors[i, t]` receives signal i's squared error with t atoms. If the Gram matrix is not
     known, `gram` is room for the rows that one signal needs.
+
+    If `exact` holds the atoms, then `correlations` (of normalised signals), `gram` and `atoms`
+    are float32 estimates, which only shortlist. False means that the lists grew too long to pay.
     """
-    current, bits, integers, reals = scratch
-    support, rows, code, overlaps, inverse = integers[0], integers[1], reals[0], reals[1], reals[2:]
-    limit = errors.shape[1] - 1
+    current, bits, integers, reals, residual = scratch
+    support, rows, code, weights = integers[0], integers[1], reals[0], reals[1]
+    overlaps, inverse = reals[2], reals[3:]
+    limit, estimated = errors.shape[1] - 1, len(exact) > 0
     noise = 16.0 * np.finfo(signals.dtype).eps
+    tries_left = len(current) * (limit + len(signals) // 8)
     for i in range(len(signals)):
         signal, initial, energy = signals[i], correlations[i], 0.0
         for node in range(len(signal)):
             energy += np.float64(signal[node]) ** 2
         for k in range(len(current)):
             current[k] = initial[k]
-        size, error = 0, energy
+        size, error, norm = 0, energy, np.sqrt(energy)
         errors[i, 0] = energy
         while size < limit and error > targets[i]:
+            magnitude, spread = norm, 1.0
+            for s in range(size):
+                weights[s] = code[s] / norm if estimated else code[s]
+                magnitude, spread = max(magnitude, abs(code[s])), spread + abs(weights[s])
             if size:
                 if not gram_is_known:
                     _gram_row(support[size - 1], atoms[0], atoms[1], atoms[2], gram[size - 1])
-                _subtract_rows(initial, gram, rows, code, size, current)
+                _subtract_rows(initial, gram, rows, weights, size, current)
             atom = _largest_magnitude(bits)
-            # The correlation is computed again without the rounding of the fast pass.
-            correlation, magnitude, is_new = np.float64(initial[atom]), np.sqrt(energy), True
+            if estimated:
+                leader, current[atom] = current[atom], 0
+                floor = abs(leader) - _ESTIMATE_SLACK * spread
+                if abs(current[_largest_magnitude(bits)]) >= floor:
+                    current[atom] = leader
+                    atom, tried = _best_contender(
+                        signal, exact, support[:size], code, current, floor, residual
+                    )
+                    tries_left -= tried
+                    if tries_left < 0:
+                        return False
+                    if atom < 0:
+                        break
+                correlation = _fit_terms(signal, exact, atom, support[:size], code, overlaps)
+            else:
+                # The correlation is computed again without the rounding of the fast pass.
+                correlation = np.float64(initial[atom])
+                for s in range(size):
+                    overlaps[s] = gram[rows[s], atom]
+                    correlation -= code[s] * overlaps[s]
+            is_new = True
             for s in range(size):
-                overlaps[s] = gram[rows[s], atom]
-                correlation -= code[s] * overlaps[s]
-                magnitude = max(magnitude, abs(code[s]))
                 is_new &= support[s] != atom
             if not is_new or abs(correlation) <= noise * magnitude:
                 break
@@ -203,6 +271,7 @@ def pursue(
         for level in range(size + 1, limit + 1):
             errors[i, level] = error
         _append(i, support, code, size, codes)
+    return True
 
 
 @_hot
@@ -219,10 +288,7 @@ def refit(
         support, size = candidates[i], 0
         for place in range(len(support)):
             atom = support[place]
-            correlation = np.float64(_dot(atoms[atom], signals[i]))
-            for s in range(size):
-                overlaps[s] = _dot(atoms[atom], atoms[support[s]])
-                correlation -= code[s] * overlaps[s]
+            correlation = _fit_terms(signals[i], atoms, atom, support[:size], code, overlaps)
             if _extend(inverse, overlaps, code, size, correlation, noise) >= 0:
                 support[size] = atom
                 size += 1

@@ -74,7 +74,7 @@ class Learner:
         errors = np.concatenate(_by_blocks(self._settle, self.signals))
         self._add_model(1.0, by_atom.tocsr())
         donors = rank_donors(self.energies, errors, self.signals.dtype)
-        replaced = self.housekeeper.tidy(uses, donors, coder.atoms.gram, last)
+        replaced = self.housekeeper.tidy(uses, donors, coder.search.gram, last)
         rmse = float(np.sqrt(errors.sum() / self.n_observed))
         record = rmse, int(np.count_nonzero(uses == 0)), replaced
         # Once every signal is represented exactly, further passes would change nothing.
