@@ -150,8 +150,9 @@ def check_planted(result: tuple) -> str:
 
     learned = error(model)
     haar = error(HaarDictionary(basis=basis).fit(train[:2]))
-    # The same start on the same basis, without making that basis again.
-    untrained = SDL(basis=model.basis_, center=model.center, max_iter=0, random_state=0)
+    untrained = clone(model).set_params(max_iter=0)
+    if hasattr(untrained, "blend"):
+        untrained.blend = 0.0  # Skips tuning a denoiser that is not scored.
     start = error(untrained.fit(train))
     text = f"relative held-out error {learned:.2f}; start {start:.2f}, Haar basis {haar:.2f}"
     assert learned < 0.7 * min(start, haar), text
