@@ -1,6 +1,5 @@
 """Double sparsity on a basis that is learned from the graph and the signals."""
 
-from dataclasses import replace
 from numbers import Real
 from typing import Any, Literal
 
@@ -122,7 +121,7 @@ class AdaptiveSDL(LearnedDictionary):
         prior.dictionary = self._implied_covariance(self._usage(rows), rank)
         blend = 0.5 if self.blend == "auto" else float(self.blend)
         start = Settings(blend, multiscale=0.2, shrinkage=shrinkage_rule(rows), adaptivity=0.4)
-        self.restorer_ = Restorer(prior, start, start, replace(start, adaptivity=0.0))
+        self.restorer_ = Restorer.untuned(prior, start)
         if self.blend == "auto" and n_nodes <= MAX_SEARCHED_NODES:
             # Atoms remember their training signals, so each fold needs a dictionary of its own.
             passes = min(self.max_iter, FOLD_PASSES)

@@ -54,7 +54,7 @@ class DictionaryRestoration(Denoising):
             implied = self._implied_covariance(self.usage_, rank)
             prior = Prior(self.mean_.astype(float), self.variances_, rank, dictionary=implied)
             settings = Settings(blend=0.0, shrinkage=self.shrinkage_)
-            self._cache["restorer"] = Restorer(prior, settings, settings, settings)
+            self._cache["restorer"] = Restorer.untuned(prior, settings)
         return self._cache["restorer"]
 
     def _usage(self, rows: np.ndarray) -> Usage:

@@ -65,6 +65,11 @@ class Precision:
         weights = self.weights if self.basis is None else self.basis.node_means(self.weights)
         return weights - column_energies(_on_nodes(self.basis, self.factors))
 
+    def trace_after(self, changes: np.ndarray) -> np.ndarray:
+        """Roughly the trace, if each row of `changes` were added to the covariance's diagonal."""
+        diagonal = self.weights - column_energies(self.factors)
+        return np.sum(diagonal / np.maximum(1 + changes * diagonal, 1e-3), axis=-1)
+
     def fill(self, deviations: np.ndarray) -> np.ndarray:
         """Replace NaN by the Gaussian conditional mean."""
         return conditional_mean(self, lambda rows: rows / self.diagonal, deviations)

@@ -82,19 +82,23 @@ class Prior:
             scores = precision(noisy)
             if self.dictionary is None:
                 return noisy - variance * scores
-            if settings.adaptivity:
-                pilot = noisy - variance * _cautious(scores, precision)
-                adapted = self._adapted(settings, pilot, variance)
+            trace = precision.diagonal.sum()
+            if settings.adaptivity and settings.multiscale:
+                pilot = noisy - variance * _cautious(scores, trace)
+                adapted, diagonal = self._adapted(settings, pilot, variance)
                 scores += conjugate_gradients(adapted, precision, noisy - adapted(scores), 0.03)
-            return noisy - variance * _cautious(scores, precision)
+                trace = precision.trace_after(diagonal - 1 / precision.weights)
+            return noisy - variance * _cautious(scores, trace)
 
         return denoise
 
-    def _adapted(self, settings: Settings, pilot: np.ndarray, noise_variance: float) -> Operator:
+    def _adapted(
+        self, settings: Settings, pilot: np.ndarray, noise_variance: float
+    ) -> tuple[Operator, np.ndarray]:
         """C + σ²I for each signal, with variances that follow a first estimate of it.
 
         A coefficient's activity is half its own square, and half its typical variance times
-        the relative energy of the nodes under it.
+        the relative energy of the nodes under it. Also returns the diagonal part, in the basis.
         """
         basis, typical, share = self.basis, self.basis_variances, settings.adaptivity
         assert basis is not None and typical is not None
@@ -115,7 +119,7 @@ class Prior:
             product += nodes * rows
             return product
 
-        return multiply
+        return multiply, details + basis.vector_means(nodes)
 
     def _floor(self, settings: Settings, variances: np.ndarray | None = None) -> np.ndarray:
         own = (1 - settings.evenness) * (self.variances if variances is None else variances)
@@ -139,11 +143,11 @@ class Prior:
         return {}
 
 
-def _cautious(scores: np.ndarray, precision: Precision) -> np.ndarray:
+def _cautious(scores: np.ndarray, trace: np.ndarray) -> np.ndarray:
     """Scale down the correction of a signal that does not fit the prior.
 
     By Stein's unbiased risk estimate, y - βσ²Qy is best at β = tr(Q) / |Qy|², and better than
     y up to twice that, whatever the clean signal is.
     """
-    allowed = MAX_OVERSHOOT * precision.diagonal.sum()
+    allowed = MAX_OVERSHOOT * trace
     return scores * (allowed / np.maximum(np.vecdot(scores, scores), allowed))[:, None]

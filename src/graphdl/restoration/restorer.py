@@ -20,10 +20,13 @@ CLIPPED_MEAN = chdtr(3, OUTLIER_LIMIT) + OUTLIER_LIMIT * (1 - chdtr(1, OUTLIER_L
 
 @dataclass(eq=False)
 class Restorer:
+    """The settings for each use. `plain_filling` is the best without the multiscale part."""
+
     prior: Prior
     low_noise: Settings
     high_noise: Settings
     filling: Settings
+    plain_filling: Settings
 
     def summary(self, *names: str) -> dict[str, float]:
         """The named settings for each use, such as `blend_filling`."""
@@ -36,15 +39,27 @@ class Restorer:
         denoiser = self.prior.denoiser(self._settings_at(noise_sd), noise_sd)
         return in_blocks(denoiser, noisy, self.prior.mean)
 
+    @classmethod
+    def untuned(cls, prior: Prior, settings: Settings) -> "Restorer":
+        filling = replace(settings, adaptivity=0.0)
+        return cls(prior, settings, settings, filling, replace(filling, multiscale=0.0))
+
     def fill(self, signals: np.ndarray) -> np.ndarray:
-        precision = Precision(self.prior.covariance(self.filling))
-        return in_blocks(precision.fill, signals, self.prior.mean)
+        """Average two conditional means, since a basis learned from few rows can mislead."""
+        chosen = dict.fromkeys([self.filling, self.plain_filling])
+        precisions = [Precision(self.prior.covariance(settings)) for settings in chosen]
+        return in_blocks(
+            lambda rows: np.mean([precision.fill(rows) for precision in precisions], axis=0),
+            signals,
+            self.prior.mean,
+        )
 
     def estimate_noise(self, noisy: np.ndarray) -> float:
         """Maximise the likelihood of C + σ²I over σ, by solving |Qy|² = tr(Q).
 
         Q is the precision of a row's observed values, so it differs from row to row. Its trace
-        is measured on rows of random signs with the same gaps.
+        is measured on rows of random signs with the same gaps. The entries of Qy are clipped,
+        or a few large events would pass for noise everywhere.
         """
         noisy = noisy[~np.isnan(noisy).all(axis=1)]
         deviations = evenly_spaced(noisy, NOISE_SAMPLE_VALUES) - self.prior.mean
@@ -53,7 +68,7 @@ class Restorer:
         signs = np.random.default_rng(0).choice([-1.0, 1.0], deviations.shape)
         observed = ~np.isnan(deviations)
         both = np.vstack([deviations, np.where(observed, signs, np.nan)])
-        # Settings for filling stay clear of this: an even floor would pass for noise.
+        # An even floor is itself white, and would hide the noise.
         covariance = self.prior.covariance(replace(self.high_noise, evenness=0.01))
 
         def misfit(log_sd: float) -> float:

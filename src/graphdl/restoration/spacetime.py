@@ -22,7 +22,6 @@ from graphdl.restoration.tuning import (
     SHRINKAGE,
     Folds,
     completed,
-    descend,
     held_out_blocks,
     shrinkage_rule,
 )
@@ -167,9 +166,9 @@ class _Series:
 
     def _tuned(self, rows: np.ndarray, gaps: np.ndarray) -> tuple[Settings, Settings]:
         """The best settings with the multiscale part, and without."""
-        error = Folds(lambda kept: self._prior(rows[kept]), rows, gaps).filling_error
-        plain = descend(error, SHRINKAGE, Settings(shrinkage=shrinkage_rule(rows)))
-        return descend(error, {**MULTISCALE, **SHRINKAGE}, plain), plain
+        folds = Folds(lambda kept: self._prior(rows[kept]), rows, gaps)
+        start = Settings(multiscale=0.2, shrinkage=shrinkage_rule(rows))
+        return folds.filling_settings({**MULTISCALE, **SHRINKAGE}, start)
 
 
 def _reach_classes(gaps: np.ndarray, times: np.ndarray) -> np.ndarray:

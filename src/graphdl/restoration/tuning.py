@@ -80,13 +80,19 @@ class Folds:
         return error
 
     def restorer(self, prior: Prior, ladders: Ladders, start: Settings) -> Restorer:
-        """Tune for high noise, low noise and gaps, each search starting where the first ended."""
+        """Tune for high noise, low noise and gaps, the later searches starting from the first."""
         high_sd, low_sd = HIGH_NOISE * prior.spread, LOW_NOISE * prior.spread
         high = descend(lambda settings: self.denoising_error(settings, high_sd), ladders, start)
         low = descend(lambda settings: self.denoising_error(settings, low_sd), ladders, high)
-        unadapted = {name: rungs for name, rungs in ladders.items() if name != "adaptivity"}
-        filling = descend(self.filling_error, unadapted, replace(high, adaptivity=0.0))
-        return Restorer(prior, low, high, filling)
+        return Restorer(prior, low, high, *self.filling_settings(ladders, high))
+
+    def filling_settings(self, ladders: Ladders, start: Settings) -> tuple[Settings, Settings]:
+        """The best settings for gaps with the multiscale part, and without it."""
+        free = {name: rungs for name, rungs in ladders.items() if name != "adaptivity"}
+        best = descend(self.filling_error, free, replace(start, adaptivity=0.0))
+        if not best.multiscale:
+            return best, best
+        return best, descend(self.filling_error, SHRINKAGE, replace(best, multiscale=0.0))
 
 
 def held_out_blocks(n_rows: int) -> list[tuple[np.ndarray, np.ndarray]]:
