@@ -41,6 +41,7 @@ rule all:
 
 
 onstart:
+    trim_overheads()
     PIPELINE.withdraw_stale_files(asked_for=experiments_in_run())
 
 

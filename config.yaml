@@ -88,7 +88,7 @@ experiments:
       kr: *kr
       gp: {}
       boosting: # small noisy tables need fewer and shallower trees
-        grid: [{n_estimators: [50, 150], max_depth: [2]}, {n_estimators: [150, 500], max_depth: [5]}]
+        grid: [{n_estimators: [50], max_depth: [2]}, {n_estimators: [50, 300], max_depth: [5]}]
       kernel_gdlr: {}
       kernel_gdlr_no_graph: *no_graph
 

@@ -129,7 +129,8 @@ def compare(
     config, lines = prepare_study(DataRequest(**options), name, methods, quick, unordered)
     _say(lines)
     if not config_only:
-        _run_workflow(["--configfile", str(config), "--cores", str(cores or "all")])
+        brief = ["--quiet", "rules", "host", "reason"]
+        _run_workflow(["--configfile", str(config), "--cores", str(cores or "all"), *brief])
 
 
 @main.command()

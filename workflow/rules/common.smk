@@ -2,12 +2,16 @@
 
 import atexit
 import json
+import logging
 import uuid
 from functools import cache
+
+from snakemake.settings.enums import Quietness
 
 from graphdl.errors import InputError
 from graphdl.study.machine import local_cores, local_memory_mb
 from graphdl.study.pipeline import Pipeline
+from graphdl.study.warm import start_server
 
 try:
     PIPELINE = Pipeline(config, ROOT)
@@ -79,7 +83,8 @@ def inputs_of(stage):
 def command_of(stage):
     def command(wildcards):
         job = job_of(stage, wildcards)
-        return [sys.executable, str(PIPELINE.plan.script(job.stage)), job.order]
+        python = [sys.executable, "-P", "-m", "graphdl.study.warm"]
+        return [*python, str(PIPELINE.plan.script(job.stage)), job.order]
 
     return command
 
@@ -171,6 +176,16 @@ def reference_command(checks):
         return [sys.executable, str(PIPELINE.plan.script("reference")), json.dumps(order)]
 
     return command
+
+
+def trim_overheads():
+    """Spare a local run imports and polling, and with `--quiet rules` all but its progress."""
+    if IS_LOCAL:
+        start_server()
+        # Each finished job adds a timer that polls for ever: a fifth of a core after 150 jobs.
+        workflow.scheduler.job_rate_limiter = None
+    if Quietness.RULES in (workflow.output_settings.quiet or ()):
+        logger.addFilter(lambda record: record.levelno > logging.INFO or hasattr(record, "total"))
 
 
 def experiments_in_run():

@@ -29,7 +29,7 @@ def run_snakemake(arguments: list[str]) -> int:
         "--workflow-profile",
         str(root / "profiles/default"),
     ]
-    with subprocess.Popen([sys.executable, "-m", "snakemake", *own, *arguments]) as process:
+    with subprocess.Popen([sys.executable, "-P", "-m", "snakemake", *own, *arguments]) as process:
         while True:
             try:
                 return process.wait()

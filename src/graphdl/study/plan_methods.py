@@ -108,7 +108,7 @@ class MethodPlanner:
         if len(points) > 1 or (entry.learns_once and not carries_all):
             one_each = entry.costly if chosen.job_per_point is None else chosen.job_per_point
             for batch in [[point] for point in points] if one_each else [points]:
-                settings = common | {
+                settings: dict[str, Any] = common | {
                     "params": chosen.params | chosen.search_params,
                     "points": batch,
                     "repeats": 1 if once else repeats,

@@ -20,7 +20,8 @@ def ranking_text(summary: dict[str, Any]) -> str:
         spreads = [f" ± {sd:.2g}" if pd.notna(sd) else "" for sd in ranked["sd"]]
         cells[heading] = ranked["mean"].map("{:.4g}".format) + spreads
     unit = "scaled" if summary["unit"] == "scaled" else summary["unit_name"] or "original units"
-    lines = [f"{summary['name']}: test error ({unit}), mean ± sd over the repeats"]
+    error = "test error" if summary["kind"] == "regression" else "test RMSE"
+    lines = [f"{summary['name']}: {error} ({unit}), mean ± sd over the repeats"]
     if summary["substitute"]:
         lines.append(f"Substitute data: {summary['substitute']}")
     if cells:
@@ -40,7 +41,7 @@ def _regression_columns(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
 def _signal_columns(table: pd.DataFrame, sparsity: int) -> dict[str, pd.DataFrame]:
     columns = {}
     for heading, setting, task, level in (
-        ("RMSE, {:g} atoms", "main", "approximation", sparsity),
+        ("approx., T = {:g}", "main", "approximation", sparsity),
         ("noise {:g} sd", "known_noise", "denoising", 0.5),
         ("{:.0%} scattered", "scattered", "filling", 0.5),
         ("{:.0%} in a region", "regions", "filling", 0.5),
