@@ -75,9 +75,10 @@ def test_a_tree_that_grows_too_deep_is_split_at_medians(monkeypatch):
     assert depth_of(haar_basis(gaussian_graph(points(64), 0.3))) == 6
 
 
-def test_multigrid_finds_the_fiedler_vector(monkeypatch):
+@pytest.mark.parametrize("sides", [[2, 1], [2, 1, 1, 1, 1, 1]], ids=["multigrid", "jacobi"])
+def test_lobpcg_finds_the_fiedler_vector(monkeypatch, sides):
     monkeypatch.setattr(fiedler, "MAX_BAND_VALUES", 0)
-    graph = knn_graph(points(500) * [2, 1])
+    graph = knn_graph(np.random.default_rng(0).random((500, len(sides))) * sides)
     exact = np.linalg.eigh(laplacian(graph).toarray())[1][:, 1]
     found = fiedler.fiedler_vector(graph)
     assert abs(found @ exact) > 1 - 1e-5

@@ -11,7 +11,7 @@ from functools import lru_cache
 import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse.csgraph import reverse_cuthill_mckee
-from scipy.sparse.linalg import lobpcg
+from scipy.sparse.linalg import LinearOperator, lobpcg
 
 # Eigenvalues closer than this, relative to the largest degree, count as equal.
 RESOLUTION = 1e-11
@@ -19,6 +19,7 @@ MAX_STEPS = 60
 # A banded factorisation is chosen while it costs less per edge than multigrid would.
 MAX_BAND_WORK_PER_EDGE = 8_000
 MAX_BAND_VALUES = 2**27
+MAX_MULTIGRID_WIDTH = 0.2
 
 
 def small_fiedler_vectors(weights: np.ndarray) -> np.ndarray:
@@ -49,7 +50,12 @@ def fiedler_vector(weights: sparse.csr_array) -> np.ndarray:
     if n_nodes * width > min(MAX_BAND_VALUES, MAX_BAND_WORK_PER_EDGE * weights.nnz / width):
         laplacian = sparse.diags_array(diagonal, format="csr") - weights
         # The order that narrows the band also keeps neighbours close in memory.
-        return _multigrid(laplacian[order][:, order])[rank]
+        laplacian = laplacian[order][:, order]
+        # A wide band means that all nodes are near each other. Multigrid's coarse levels would
+        # then be dense, and it is not needed.
+        tangled = width > MAX_MULTIGRID_WIDTH * n_nodes
+        jacobi = sparse.diags_array(1 / laplacian.diagonal())
+        return _lobpcg(laplacian, jacobi if tangled else _multigrid(laplacian))[rank]
     band = np.zeros((width, n_nodes), order="F")
     band[0] = diagonal[order]
     below = offsets > 0
@@ -91,22 +97,24 @@ def _lanczos(solve: Callable[[np.ndarray], np.ndarray], n_nodes: int) -> np.ndar
     return vectors[:, -1] @ known
 
 
-def _multigrid(laplacian: sparse.csr_array) -> np.ndarray:
-    """Run LOBPCG with an algebraic multigrid preconditioner, in O(edges) a step."""
+def _multigrid(laplacian: sparse.csr_array) -> LinearOperator:
     from pyamg import smoothed_aggregation_solver
 
-    n_nodes = laplacian.shape[0]
     laplacian.indices, laplacian.indptr = sparse.safely_cast_index_arrays(laplacian, np.int32)
     # Local weighting, because the default estimates a spectral radius from a random start.
-    hierarchy = smoothed_aggregation_solver(
+    return smoothed_aggregation_solver(
         laplacian, smooth=("jacobi", {"weighting": "local"}), improve_candidates=None
-    )
+    ).aspreconditioner()
+
+
+def _lobpcg(laplacian: sparse.csr_array, preconditioner: LinearOperator) -> np.ndarray:
+    n_nodes = laplacian.shape[0]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", UserWarning)  # An unconverged vector still splits.
         _, vectors = lobpcg(
             laplacian,
             _start(n_nodes)[:, None].copy(),
-            M=hierarchy.aspreconditioner(),
+            M=preconditioner,
             Y=np.ones((n_nodes, 1)),
             # In a planar graph the Fiedler value is of the order of degree / N.
             tol=1e-2 * laplacian.diagonal().mean() / n_nodes,

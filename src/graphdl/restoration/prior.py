@@ -67,7 +67,7 @@ class Prior:
         shared = self._shared(settings)
         if not settings.multiscale:
             return Covariance(shared.factors, shared.diagonal + self._floor(settings))
-        assert self.basis is not None
+        assert self.basis is not None and self.basis_variances is not None
         nodes = self.basis.vector_means(shared.diagonal + self._floor(settings))
         details = settings.multiscale * (1 - settings.shrinkage) * self.basis_variances
         return Covariance(self.basis.transform(shared.factors), nodes + details, self.basis)
