@@ -134,5 +134,5 @@ def test_a_heat_map_takes_the_best_of_the_other_parameters():
 
 def test_the_ablation_compares_like_with_like():
     table = tables.graph_ablation([Results(made_up.regression("energy"))])
-    changes = {row.remark: row.cells[-1] for row in table.rows}
+    changes = {row.remark: row.cells[1] for row in table.rows}
     assert changes == {"all labels": "−20.0%", "a tenth of the labels": "+25.0%"}

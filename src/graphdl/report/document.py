@@ -91,7 +91,7 @@ def change(value: float, reference: float) -> str:
     if not reference:
         return ABSENT
     ratio = value / reference
-    return f"×{number(ratio)}" if ratio >= 3 else f"{ratio - 1:+.1%}".replace("-", "−")
+    return f"×{number(ratio)}" if ratio >= 3 else f"{ratio - 1:+z.1%}".replace("-", "−")
 
 
 def parameter(value: Any) -> str:

@@ -24,7 +24,7 @@ _DENOISING_VIEWS = (
 
 
 def picture(caption: str, plot: Callable[..., None], *arguments: Any) -> Picture:
-    figure, (axes,) = panels(width=4.4, height=3.0)
+    figure, (axes,) = panels(width=4.1, height=2.9)
     plot(axes, *arguments)
     legend_below(figure)
     return Picture(caption, data_address(figure))
@@ -70,7 +70,7 @@ def data_sentence(results: Results) -> str:
         f"{summary['n_train']:,} and tests on {summary['n_test']:,}."
     )
     substitute = summary["substitute"]
-    return f"{sentence} Substitute data: {substitute}" if substitute else sentence
+    return f"{sentence} Substitute data: {substitute.rstrip('.')}." if substitute else sentence
 
 
 def rankings(results: Results) -> list[Table]:

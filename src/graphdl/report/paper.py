@@ -14,7 +14,6 @@ from graphdl.report.markup import as_latex, as_markdown
 from graphdl.report.results import Results, read_results, role
 from graphdl.report.style import MUTED, house_style, legend_below, panels, save_figure
 from graphdl.report.tables import PAPER_TABLES, published_table, restorers
-from graphdl.study.methods import NOISY_INPUT
 from graphdl.study.published import PUBLISHED
 
 Plot = Callable[[Axes, Results], None]
@@ -25,6 +24,7 @@ def _paper_estimates(axes: Axes, results: Results) -> None:
 
 
 _approximation = partial(plots.paper_curves, task="approximation")
+_BEYOND_THE_PAPER = ("adaptive_sdl", "ksvd_centred", "pca")
 _TRAFFIC = ("pems_la", "pems_alameda")
 
 # File name -> the figure's name in its paper, its experiments and how to draw each.
@@ -48,39 +48,42 @@ def real_signals(every: dict[str, Results]) -> list[Results]:
     return sorted(chosen, key=lambda results: results.name != _TRAFFIC[0])
 
 
+def _title(results: Results) -> str:
+    return "\n".join(fill(line, 46) for line in results.caption.replace(" (", "\n(").splitlines())
+
+
 def _side_by_side(shown: list[Results], plot: Plot) -> Figure:
     figure, row = panels(len(shown), width=4.6 if len(shown) > 1 else 6.0, height=3.7)
     for axes, results in zip(row, shown, strict=True):
         plot(axes, results)
-        axes.set_title(fill(results.caption, 50 if len(shown) > 1 else 68))
+        axes.set_title(_title(results))
     legend_below(figure)
     return figure
 
 
 def _overview(every: dict[str, Results]) -> Figure | None:
-    """Regression, approximation and denoising on real data, with every family of methods."""
+    """Regression, approximation and filling on real data, with every family of methods."""
     tables = [every[name] for name in ("energy", "diabetes") if name in every][:1]
     signals = real_signals(every)[:1]
-    denoised = [results for results in signals if results.methods("denoising", "known_noise")]
+    filled = [results.in_own_unit() for results in signals if results.methods("filling", "outages")]
     if not tables + signals:
         return None
-    figure, row = panels(len(tables + signals + denoised), width=4.3, height=3.9)
+    figure, row = panels(len(tables + signals + filled), width=4.5, height=4.2)
 
     def titled(heading: str, results: Results) -> Axes:
         axes = row.pop(0)
-        axes.set_title(f"{heading}\n{fill(results.caption, 42)}")
+        axes.set_title(f"{heading}\n{_title(results)}", size=9.5)
         return axes
 
     for results in tables:
         axes = titled("Regression", results)
         plots.regression_errors(axes, results, PUBLISHED.get(results.name, {}))
     for results in signals:
-        names = [n for n in results.methods() if role(n) == "paper" or n == "adaptive_sdl"]
+        names = [n for n in results.methods() if role(n) == "paper" or n in _BEYOND_THE_PAPER]
         plots.error_curves(titled("Sparse approximation", results), results, names, "approximation")
-    for results in denoised:
-        names = restorers(results, "denoising", "known_noise")
-        axes = titled("Denoising", results)
-        plots.relative_denoising(axes, results, names, "known_noise", NOISY_INPUT)
+    for results in filled:
+        names = restorers(results, "filling", "outages")
+        plots.filling_errors(titled("Filling outages", results), results, names, "outages")
     figure.suptitle(
         "Lower is better. † marks this project's extensions.",
         x=0.995,

@@ -65,7 +65,7 @@ def sdl_section(every: dict[str, Results]) -> Section:
     note = (
         f"{BANDS} SDL starts from the Haar basis and training signals, and K-SVD from signals "
         "alone; open markers show each from the other's start. The Fourier and PCA bases are not "
-        "in the paper."
+        "in the paper. Some methods run fewer repeats; the verdicts compare only those in common."
     )
     synthetic: list[Part] = [
         Gallery(_paper_pictures(every, "sdl_fig1"), note),
@@ -102,6 +102,8 @@ def extensions_section(every: dict[str, Results]) -> Section:
     ]
     sizes = [picture(r.caption, plots.size_against_error, r) for r in signals if r.methods()]
 
+    size_note = "Error against stored size: lower left is better. P limits an atom's non-zeros."
+
     def by_data_set(draw: Callable[[Results], Gallery]) -> list[Section]:
         return [
             Section(results.caption, [draw(results)], folded=place > 0)
@@ -118,12 +120,13 @@ def extensions_section(every: dict[str, Results]) -> Section:
         _introduced(
             "Adaptive SDL",
             "It replaces the Haar basis by one learned from the graph and the signals.",
-            [tables.adaptive_gains(signals), Gallery(sizes, f"Lower left is better. {BANDS}")],
+            [tables.adaptive_gains(signals), Gallery(sizes, f"{size_note} {BANDS}")],
         ),
         _introduced(
             "Denoising",
             "Here each method is told the noise level or estimates it, where the paper fixes the "
-            "number of atoms. The Wiener filter is the baseline to beat.",
+            "number of atoms. The Wiener filter is the baseline to beat. Adaptive SDL blends its "
+            "estimate with a Gaussian model's, and (alone) is the dictionary without that.",
             by_data_set(denoising_gallery),
         ),
         _introduced(

@@ -40,8 +40,12 @@ def _draw_curve(
 
 def error_curves(axes: Axes, results: Results, names: Iterable[str], task: str) -> None:
     """Test error against the task's level, with a band of one sd over the repeats."""
-    for name in names:
-        _draw_curve(axes, results.curve(name, task), line_style(name), marked_label(name))
+    curves = {name: results.curve(name, task) for name in names}
+    for name, scores in curves.items():
+        _draw_curve(axes, scores, line_style(name), marked_label(name))
+    # One poor method would otherwise press all the good ones together.
+    means = [score.mean for scores in curves.values() for score in scores]
+    log_scale_if_wide(axes.yaxis, means, ratio=3)
     axes.set(xlabel=LEVEL_NAMES[task], ylabel=results.quantity())
     if task == "approximation":
         axes.xaxis.set_major_locator(MaxNLocator(8, integer=True))
@@ -90,7 +94,7 @@ def filling_errors(axes: Axes, results: Results, names: Iterable[str], shape: st
         axes.barh(places, means, 0.75 / len(levels), color=tones)
         axes.hlines(places, means - sds, means + sds, color=INK, linewidth=0.7)
     _name_rows(axes, ranked)
-    shares = ", then ".join(f"{level:.0%}" for level in levels)
+    shares = f"{levels[0]:.0%} (pale) to " * (len(levels) > 1) + f"{levels[-1]:.0%}"
     axes.set_xlabel(f"{results.quantity()}\n{shares} missing")
 
 
@@ -103,14 +107,15 @@ def _name_rows(axes: Axes, names: Collection[str]) -> None:
 
 def size_against_error(axes: Axes, results: Results) -> None:
     """Each dictionary's error at the training sparsity, and the numbers that it stores."""
-    sizes = []
+    drawn: set[tuple[float, float]] = set()
     for setting, suffix in (("main", ""), ("p12", ", P = 12")):
         scores = results.scores(setting)
         for name in results.methods(setting=setting):
             size = results.stored_numbers(name, setting)
-            if name not in scores or not size:
+            # A variant that only denoises differently would hide its method's marker.
+            if name not in scores or not size or (size, scores[name].mean) in drawn:
                 continue
-            sizes.append(size)
+            drawn.add((size, scores[name].mean))
             style = line_style(name, linestyle="", markersize=8)
             if suffix:
                 style.update(fillstyle="left", markerfacecoloralt="white")
@@ -118,7 +123,7 @@ def size_against_error(axes: Axes, results: Results) -> None:
             axes.plot(size, mean, label=marked_label(name) + suffix, **style)
             if sd:
                 axes.vlines(size, mean - sd, mean + sd, color=colour(name), lw=1, alpha=0.5)
-    log_scale_if_wide(axes.xaxis, sizes)
+    log_scale_if_wide(axes.xaxis, [size for size, _ in drawn])
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.set(xlabel="Numbers stored", ylabel=f"{results.quantity()}, {results.sparsity} atoms")
 

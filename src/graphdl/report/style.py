@@ -88,7 +88,9 @@ def _own_style(name: str) -> dict[str, Any]:
 
 
 def secondary(style: dict[str, Any]) -> dict[str, Any]:
-    return style | {"markerfacecolor": "white", "linewidth": 1.0, "linestyle": _DOTTED}
+    """Thin, with open markers that still show as a rim where the main curve covers them."""
+    marks = {"markerfacecolor": "white", "markeredgewidth": 0.8, "markersize": 7}
+    return style | marks | {"linewidth": 1.0, "linestyle": _DOTTED, "zorder": 1.9}
 
 
 def panels(count: int = 1, width: float = 4.6, height: float = 3.2) -> tuple[Figure, list[Axes]]:
@@ -119,7 +121,8 @@ def log_scale_if_wide(axis: Axis, values: Any, ratio: float = 12) -> None:
     if low <= 0 or high <= ratio * low:
         return
     axis.axes.set(**{f"{axis.axis_name}scale": "log"})  # type: ignore[attr-defined]
-    axis.set_major_locator(LogLocator(subs=(1, 3) if high < 100 * low else (1,), numticks=6))
+    steps = (1, 1.5, 2, 3, 5, 7) if high < 15 * low else (1, 3) if high < 100 * low else (1,)
+    axis.set_major_locator(LogLocator(subs=steps, numticks=6))
     axis.set_major_formatter("{x:g}")
     axis.set_minor_locator(NullLocator())
 

@@ -12,6 +12,7 @@ from graphdl.study.published import PUBLISHED
 
 PAPER_TABLES = {"gdlr_synthetic": ("table1", "Table I"), "energy": ("table2", "Table II")}
 _CHOSEN = "chosen on validation data"
+_RIVALS = (("p12", ["sdl"]), ("main", ["ksvd", "ksvd_centred"]), ("main", ["pca"]))
 _SETTING_NAMES = {
     "paper": "the paper's K and σ",
     "tuned_on_test": "tuned on the test split: not a fair estimate",
@@ -35,8 +36,12 @@ def _spread_note(results: Results) -> str:
     counts = sorted({score.n for score in results.scores().values()})
     if not counts or counts == [1]:
         return "Test error of a single repeat." if counts else ""
-    span = f"{counts[0]} to {counts[-1]}" if len(counts) > 1 else counts[0]
-    return f"Test error, mean ± sd over {span} repeats."
+    if len(counts) == 1:
+        return f"Test error, mean ± sd over {counts[0]} repeats."
+    return (
+        f"Test error, mean ± sd over {counts[0]} to {counts[-1]} repeats. "
+        "Means over different repeats compare only roughly."
+    )
 
 
 def _row(results: Results, task: str, name: str, cells: Iterable[str]) -> Row:
@@ -132,7 +137,7 @@ def side_studies(results: Results) -> Table:
             level = "" if score.level == results.sparsity else f", {score.level:g} atoms"
             rows.append(Row(cells, name, setting_name(setting) + level))
     header = ["Method and setting", results.quantity(), "In the main setting"]
-    return Table("Side studies", header, rows, "Each changes one choice of the main setting.")
+    return Table("Other settings, beside the main one", header, rows, "Test error, mean ± sd.")
 
 
 def graph_ablation(every: Iterable[Results]) -> Table:
@@ -146,9 +151,9 @@ def graph_ablation(every: Iterable[Results]) -> Table:
             full = results.score("kernel_gdlr", setting)
             plain = results.score("kernel_gdlr_no_graph", setting)
             if full and plain:
-                cells = [mean_and_sd(full), mean_and_sd(plain), change(full.mean, plain.mean)]
+                cells = [change(full.mean, plain.mean), mean_and_sd(full), mean_and_sd(plain)]
                 rows.append(Row([results.title, *cells], remark=labels))
-    header = ["Data", "With the graph", "β = 0", "Change from the graph"]
+    header = ["Data", "Change from the graph", "With the graph", "β = 0"]
     note = "Kernel GDLR's test MSE, mean ± sd. A negative change means that the graph helps."
     return Table("What the graph term adds", header, rows, note)
 
@@ -158,7 +163,7 @@ def adaptive_gains(every: Iterable[Results]) -> Table:
     rows = []
     for results in every:
         cells = []
-        for setting, rivals in (("p12", ["sdl"]), ("main", ["ksvd", "ksvd_centred"])):
+        for setting, rivals in _RIVALS:
             scores = results.scores(setting)
             errors = [scores[name].mean for name in rivals if name in scores]
             ours = scores.get("adaptive_sdl")
@@ -177,6 +182,7 @@ def adaptive_gains(every: Iterable[Results]) -> Table:
         "Data",
         "Against SDL, both at P = 12",
         "Against the better K-SVD",
+        "Against PCA",
         "Denoising, against Wiener",
         "Scattered gaps, against Wiener",
     ]
