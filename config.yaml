@@ -115,7 +115,7 @@ experiments:
         # α is a multiple of the mean squared signal norm.
         grid: {alpha: [0.01, 0.3], beta: [0, 0.01], housekeeping: *housekeeping}
       gems: {<<: *penalised, params: {init: basis, atom_sparsity: 12}}
-      adaptive_sdl: {params: {atom_sparsity: 12, blend: 0}, grid: {housekeeping: *housekeeping}}
+      adaptive_sdl: {params: {atom_sparsity: 12, blend: 0}, grid: {housekeeping: &or_keep [toolbox, keep]}}
     settings:
       start_basis: &start_basis {methods: {sdl: {}, ksvd: {params: {init: basis}}}}
       start_signals: &start_signals {methods: {sdl: {params: {init: signals}}, ksvd: {}}}
@@ -164,9 +164,9 @@ experiments:
       outage_rows: 36 # three hours
       restoration_rows: 576 # two days
     methods:
-      sdl: {params: {init: basis}, grid: &la_sizes {atom_sparsity: [12, 24, 57], housekeeping: *housekeeping}}
+      sdl: {params: {init: basis}, grid: {atom_sparsity: &la_sizes [12, 24, 57], housekeeping: *housekeeping}}
       # P goes up to N/4. The blend changes no atom, so the search does not tune it.
-      adaptive_sdl: {grid: *la_sizes, search_params: &alone {blend: 0}}
+      adaptive_sdl: {grid: {atom_sparsity: *la_sizes, housekeeping: *or_keep}, search_params: &alone {blend: 0}}
       <<: &real_methods
         ksvd: *ksvd
         ksvd_centred: {params: {init: signals, center: true}, grid: {housekeeping: *housekeeping}}
@@ -206,8 +206,8 @@ experiments:
     params: *traffic
     evaluate: {sparsity: *sparsity, noise: *noise, missing: *missing}
     methods:
-      sdl: {params: {init: basis}, grid: &alameda_sizes {atom_sparsity: [12, 48, 148], housekeeping: *housekeeping}}
-      adaptive_sdl: {grid: *alameda_sizes, search_params: *alone}
+      sdl: {params: {init: basis}, grid: {atom_sparsity: &alameda_sizes [12, 48, 148], housekeeping: *housekeeping}}
+      adaptive_sdl: {grid: {atom_sparsity: *alameda_sizes, housekeeping: *or_keep}, search_params: *alone}
       <<: *real_methods
       polynomial: *traffic_polynomial
       dgrdl: *traffic_dgrdl
@@ -223,8 +223,8 @@ experiments:
     params: *traffic
     evaluate: {sparsity: *sparsity, noise: *noise, missing: *missing, outage_rows: 3}
     methods:
-      sdl: {params: {init: basis}, grid: &weather_sizes {atom_sparsity: [6, 12, 36], housekeeping: *housekeeping}}
-      adaptive_sdl: {grid: *weather_sizes, search_params: *alone}
+      sdl: {params: {init: basis}, grid: {atom_sparsity: &weather_sizes [6, 12, 36], housekeeping: *housekeeping}}
+      adaptive_sdl: {grid: {atom_sparsity: *weather_sizes, housekeeping: *or_keep}, search_params: *alone}
       <<: *real_methods
       temporal: {}
       spacetime: {}

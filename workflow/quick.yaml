@@ -49,8 +49,8 @@ experiments:
     params: {max_iter: 4}
     evaluate: {noise: [0.25, 1], missing: [0.5]}
     methods:
-      sdl: &two_sizes {grid: {atom_sparsity: [12, 36], housekeeping: ["off"]}}
-      adaptive_sdl: *two_sizes
+      sdl: {grid: {atom_sparsity: [12, 36], housekeeping: ["off"]}}
+      adaptive_sdl: {grid: {atom_sparsity: [12, 36], housekeeping: [keep]}}
       ksvd: *no_search
       ksvd_centred: null
       adaptive_sdl_alone: null

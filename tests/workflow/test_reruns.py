@@ -144,9 +144,8 @@ def test_a_new_method_changes_no_other_and_its_compiled_code_is_never_stale(proj
     added = tables(project.results)["table.csv"].splitlines()
     assert set(before) < set(added)
 
-    times = kernel.stat()
     kernel.write_text(ITS_KERNEL.format(9.0))
-    os.utime(kernel, ns=(times.st_atime_ns, times.st_mtime_ns))
+    os.utime(kernel, (1e9, 1e9))
     assert_reruns(project, fitting("table", "mean"), "table")
     changed = set(tables(project.results)["table.csv"].splitlines()) - set(added)
     assert {line.partition(",")[0] for line in changed} == {"mean"}

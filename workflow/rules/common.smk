@@ -68,14 +68,17 @@ def newer_file():
 
 
 def inputs_of(stage):
-    """Hashes say what is current, so no file's time may: all inputs are ancient."""
+    """Hashes say what is current, so no file's time may: a finished job's inputs are ancient.
+
+    An unfinished job's are not, or Snakemake would pass it over when a job before it reruns.
+    """
 
     def inputs(wildcards):
         job = job_of(stage, wildcards)
-        if stage == "data" and Path(job.path).exists():
-            return []  # needs no download
-        outdated = job.publishes and not PIPELINE.is_current(job)
-        return [*map(ancient, job.inputs.values()), *([newer_file()] if outdated else [])]
+        paths = list(job.inputs.values())
+        if PIPELINE.is_current(job) if job.publishes else Path(job.path).exists():
+            return [] if stage == "data" else [ancient(path) for path in paths]  # no download
+        return [*paths, newer_file()] if job.publishes else paths
 
     return inputs
 

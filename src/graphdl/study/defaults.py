@@ -37,7 +37,6 @@ def signal_defaults(rows: int, nodes: int, quick: bool) -> dict[str, Any]:
     sparsity = min(6, max(1, nodes // 4))
     atom_sizes = {min(12, nodes), min(max(12, nodes // 4), nodes, 200)}
     housekeeping = {} if quick else {"housekeeping": ["toolbox", "off"]}
-    double_sparse = {"grid": {"atom_sparsity": sorted(atom_sizes), **housekeeping}}
     penalised = {
         "grid": {
             "alpha": [0.03] if quick else [0.003, 0.1],
@@ -63,8 +62,11 @@ def signal_defaults(rows: int, nodes: int, quick: bool) -> dict[str, Any]:
             "restoration_rows": 200 if quick else 600,
         },
         "methods": {
-            "sdl": double_sparse,
-            "adaptive_sdl": double_sparse | {"search_params": {"blend": 0.0}},
+            "sdl": {"grid": {"atom_sparsity": sorted(atom_sizes), **housekeeping}},
+            "adaptive_sdl": {
+                "grid": {"atom_sparsity": sorted(atom_sizes)},
+                "search_params": {"blend": 0.0},
+            },
             "ksvd": {"grid": housekeeping},
             "dgrdl": penalised,
             "gems": penalised | {"params": {"atom_sparsity": max(atom_sizes)}},

@@ -32,7 +32,7 @@ class Study:
 
 def load_config(raw: dict[str, Any]) -> tuple[Config, dict[str, Study]]:
     """Check the whole config. An error names its key."""
-    config = _parse(Config, raw, ())
+    config = _parse(Config, _with_nulls(raw), ())
     given = {name: value for name, value in config.experiments.items() if value is not None}
     for key, names in (("run", config.run), ("extended", config.extended)):
         for name in names:
@@ -49,6 +49,13 @@ def grid_points(settings: MethodSettings) -> list[dict[str, Any]]:
         rows = product(*(grid[name] for name in names))
         points += [dict(zip(names, row, strict=True)) for row in rows]
     return [point for index, point in enumerate(points) if point and point not in points[:index]]
+
+
+def _with_nulls(value: Any) -> Any:
+    """`--config` leaves a nested `null` as text. Under `data` that may be a column's name."""
+    if isinstance(value, dict):
+        return {key: item if key == "data" else _with_nulls(item) for key, item in value.items()}
+    return None if value == "null" else value
 
 
 def _parse(model: type[Model], raw: Any, where: tuple[str, ...]) -> Model:
