@@ -112,8 +112,10 @@ experiments:
         repeats: 3
         search_once: true
         search_params: {max_iter: 5}
-        # α is a multiple of the mean squared signal norm.
-        grid: {alpha: [0.01, 0.3], beta: [0, 0.01], housekeeping: *housekeeping}
+        # α is a multiple of the mean squared signal norm, and matters more than β.
+        grid:
+          - {alpha: [0.03, 0.3, 3], beta: [0], housekeeping: *housekeeping}
+          - {alpha: [0.3], beta: [0.01], housekeeping: *housekeeping}
       gems: {<<: *penalised, params: {init: basis, atom_sparsity: 12}}
       adaptive_sdl: {params: {atom_sparsity: 12, blend: 0}, grid: {housekeeping: &or_keep [toolbox, keep]}}
     settings:

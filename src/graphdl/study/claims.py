@@ -123,7 +123,8 @@ def _faster(evidence: Evidence) -> list[Step]:
     interval = replace(
         logarithm, **{key: float(np.exp(value)) for key, value in vars(logarithm).items()}
     )
-    text = f"CPU time of DGRDL over SDL, both as implemented here, is {interval}"
+    beta = evidence.run("dgrdl")["parameters"][0].get("beta")
+    text = f"CPU time of DGRDL (with β = {beta}) over SDL, both as implemented here, is {interval}"
     return [Step(interval.verdict(MUCH_FASTER, np.inf), text)]
 
 
