@@ -50,7 +50,7 @@ def test_every_public_name_is_in_the_manual():
 
 
 def test_signals_example():
-    assert "best-filling.npz" in run_example("Signals")
+    assert "Best for filling" in run_example("Signals")
     given, filled, denoised = (
         pd.read_csv(path, index_col="date")
         for path in ("resources/weather/temperatures.csv", "filled.csv", "denoised.csv")
