@@ -33,7 +33,7 @@ experiments:
           sigma: [5, 20, 80] # in the features' units, around the paper's 20
       dlr: {params: *literal, grid: {alpha: *penalties, n_components: [3, 5, 7]}}
       lr: {}
-      kr: &kr {grid: {bandwidth: [0.125, 0.25, 0.5, 1, 2, 4]}} # times the rule of thumb
+      kr: &kr {grid: {bandwidth: [0.03, 0.06, 0.125, 0.25, 0.5, 1, 2, 4]}} # times the rule of thumb
       gp: {}
       boosting: &boosting {params: {n_estimators: 500, max_depth: 5}}
       kernel_gdlr: {}

@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from scipy import sparse
 from sklearn.linear_model import orthogonal_mp, orthogonal_mp_gram
 from threadpoolctl import threadpool_limits
 
-from benchmarks.harness import Comparison, Peer, Row, ScaleCase, timed
+from benchmarks.harness import Comparison, Peer, Row, ScaleCase, Timing, timed
 from graphdl import KSVD, SDL, omp
 from graphdl.threads import thread_count
 
@@ -124,19 +125,21 @@ def comparisons() -> Iterator[Comparison]:
 
 def thread_gain(name: str, atoms: Any) -> Row:
     signals = np.random.default_rng(3).normal(size=(40_000, atoms.shape[1]))
-    timings = []
-    for threads in (1, 2):
+
+    def on(threads: int) -> Timing:
         with threadpool_limits(threads):
-            timings.append(timed(partial(omp, signals, atoms, 12), repeats=5))
-    one, two = timings
+            return timed(partial(omp, signals, atoms, 12), repeats=1, warm_up=lambda: None)
+
+    # In turns, so that a shared machine's changes of speed meet both alike.
+    pairs = [(on(1), on(2)) for _ in range(10)][1:]
     return Row(
         f"omp, {name} atoms",
         "256 x 512, T = 12, 40,000 signals",
         "two threads over one",
-        one.seconds / two.seconds,
+        median(one.seconds / two.seconds for one, two in pairs),
         at_least=1.7,
-        seconds=two.seconds,
-        correct=bool(abs(one.result - two.result).max() < 1e-10),
+        seconds=median(two.seconds for _, two in pairs),
+        correct=all(abs(one.result - two.result).max() < 1e-10 for one, two in pairs),
     )
 
 

@@ -92,7 +92,8 @@ class ScaleCase:
 
     `prepare(size)` builds the input and returns the call to time, whose result goes to `check`.
     Both must be importable functions, or partials of them. A run at a hundredth of the size
-    warms the process up. Peak memory includes the input, and no memory-mapped file.
+    warms the process up, and a run of under 8 s is the median of 3. Peak memory includes the
+    input, and no memory-mapped file.
     """
 
     work: str
@@ -116,6 +117,7 @@ def timed(run: Callable[[], Any], repeats: int, warm_up: Callable[[], Any] | Non
     (warm_up or run)()
     times = []
     for _ in range(repeats):
+        result = None
         start = time.perf_counter()
         result = run()
         times.append(time.perf_counter() - start)
@@ -165,6 +167,9 @@ def _run_case(case: ScaleCase, size: int) -> tuple[float, dict[str, Any]]:
     case.prepare(max(case.size // 100, 1))()
     run = case.prepare(size)
     timing = timed(run, repeats=1, warm_up=lambda: None)
+    if timing.seconds < 8:
+        del timing  # or its result would count toward the next run's memory
+        timing = timed(run, repeats=3, warm_up=lambda: None)
     return timing.seconds, _checked(case.check, timing.result)
 
 

@@ -1,13 +1,15 @@
 """Running blocks of rows on as many threads as the BLAS library may use."""
 
 import os
+from collections import deque
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from threading import Lock
 from typing import TypeVar
 
-import numpy  # noqa: F401  (loads the BLAS library that the controller looks for)
+import scipy.linalg  # noqa: F401  (loads both BLAS libraries that the controller looks for)
 from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 
@@ -27,12 +29,27 @@ def _cores() -> int:
     return cpu_count()
 
 
+@cache
+def _pool() -> ThreadPoolExecutor:
+    """Kept between calls: a new thread often shares its parent's core for some milliseconds."""
+    return ThreadPoolExecutor(_cores())
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_pool.cache_clear)  # threads do not survive a fork
+
+
 def thread_count() -> int:
     """The limit set by `OMP_NUM_THREADS` or threadpoolctl, and at most the usable cores."""
     limits = [library.num_threads for library in _blas().lib_controllers]
     # Apple's BLAS reports no limit.
     limits = limits or [int(os.environ.get("OMP_NUM_THREADS") or _cores())]
     return max(1, min(*limits, _cores()))
+
+
+def one_thread(when: bool = True) -> AbstractContextManager[object]:
+    """A context for many small products, which BLAS threads only slow down."""
+    return _blas().limit(limits=1) if when else nullcontext()
 
 
 def map_blocks(work: Callable[[slice], Result], length: int, block_size: int) -> list[Result]:
@@ -51,7 +68,35 @@ def map_blocks(work: Callable[[slice], Result], length: int, block_size: int) ->
     if threads == 1 or not _pool_in_use.acquire(blocking=False):
         return [work(block) for block in blocks]
     try:
-        with _blas().limit(limits=1), ThreadPoolExecutor(threads) as pool:
-            return list(pool.map(work, blocks))
+        with one_thread():
+            return _share_out(work, blocks, threads)
     finally:
         _pool_in_use.release()
+
+
+def _share_out(work: Callable[[slice], Result], blocks: list[slice], threads: int) -> list[Result]:
+    """The caller works too, so that one thread fewer has to be woken and given a core."""
+    waiting = deque(enumerate(blocks))
+    results: dict[int, Result] = {}
+    failures: dict[int, Exception] = {}
+
+    def drain() -> None:
+        while not failures:
+            try:
+                index, block = waiting.popleft()
+            except IndexError:
+                return
+            try:
+                results[index] = work(block)
+            except Exception as error:
+                failures[index] = error
+
+    helpers = [_pool().submit(drain) for _ in range(threads - 1)]
+    try:
+        drain()
+    finally:
+        waiting.clear()
+        wait([helper for helper in helpers if not helper.cancel()])
+    if failures:
+        raise failures[min(failures)]
+    return [results[index] for index in range(len(blocks))]

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from graphdl.coding.arrays import rows_within, to_dense
+from graphdl.coding.arrays import rows_within, squared_norms, to_dense
 from graphdl.coding.atoms import UnitAtoms
 from graphdl.dictionaries.start import NEGLIGIBLE_ENERGY
 from graphdl.dictionaries.table import AtomTable
@@ -20,6 +20,7 @@ MAX_TWIN_SHARE = 0.1
 # With more atoms than signals, one signal in so many may become an atom in each pass.
 SIGNALS_PER_DONOR = 20
 _DONORS_AT_ONCE = 128
+_SCREENED_NODES = 512
 
 
 def rank_donors(energies: np.ndarray, errors: np.ndarray, dtype: np.dtype) -> np.ndarray:
@@ -45,6 +46,23 @@ def stray_twins(gram: np.ndarray, uses: np.ndarray) -> np.ndarray:
 
     twins = np.concatenate(map_blocks(mark, len(gram), rows_within(2**22, len(gram), gram.dtype)))
     return twins & (twins.sum() <= max(1, MAX_TWIN_SHARE * len(twins)))
+
+
+def _possible_twins(atoms: np.ndarray, candidates: np.ndarray) -> np.ndarray:
+    """The candidates that may be too close to another atom, judged on an eighth of the nodes.
+
+    Two atoms are at least as far apart on all the nodes as on some, so no twin is missed.
+    """
+    sample = np.ascontiguousarray(atoms[:, ::8])
+    halves = squared_norms(sample).astype(sample.dtype) / 2
+
+    def screen(part: slice) -> np.ndarray:
+        rows = candidates[part]
+        nearness = np.abs(sample[rows] @ sample.T) - halves
+        nearness[np.arange(len(rows)), rows] = -np.inf
+        return rows[halves[rows] - nearness.max(axis=1) < 1.01 * (1 - MAX_COHERENCE)]
+
+    return np.concatenate(map_blocks(screen, len(candidates), 256))
 
 
 @dataclass
@@ -102,6 +120,8 @@ class Housekeeper:
         atoms = UnitAtoms(self.table.matrix(), self.signals.dtype)
         condemned = rare.copy()
         candidates = np.flatnonzero(~rare)
+        if not atoms.is_sparse and atoms.shape[1] >= _SCREENED_NODES:
+            candidates = _possible_twins(atoms.dense, candidates)
 
         def mark_crowded(part: slice) -> None:
             # Of two close atoms the earlier goes, unless it is new.

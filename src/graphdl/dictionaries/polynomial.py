@@ -13,9 +13,11 @@ from graphdl.dictionaries.network import check_spectral_size, node_laplacian
 from graphdl.dictionaries.polynomial_qp import best_coefficients, frequency_moments
 from graphdl.errors import InputError
 from graphdl.graphs.fourier import fourier_basis
+from graphdl.threads import one_thread
 
 # Beyond this, monomials on [0, 2] lose the accuracy that the constraints need.
 MAX_DEGREE = 20
+THREADED_NODES = 800
 
 
 class PolynomialDictionary(Dictionary):
@@ -87,6 +89,10 @@ class PolynomialDictionary(Dictionary):
         return -(-check_count(self.n_components, "n_components") // n_nodes)
 
     def _learn(self, signals: np.ndarray, gaps: np.ndarray | None) -> None:
+        with one_thread(when=signals.shape[1] < THREADED_NODES):
+            self._alternate(signals, gaps)
+
+    def _alternate(self, signals: np.ndarray, gaps: np.ndarray | None) -> None:
         n_signals, n_nodes = signals.shape
         n_blocks = self._block_count(n_nodes)
         sparsity = self._sparsity(n_blocks * n_nodes, n_nodes)

@@ -9,9 +9,11 @@ from scipy.sparse.csgraph import connected_components
 from graphdl.graphs.basis import RotationBasis
 from graphdl.graphs.fiedler import fiedler_vector, small_fiedler_vectors
 from graphdl.graphs.validation import as_weights
+from graphdl.threads import one_thread
 
 # Groups up to this size are solved densely, all those of one size in one call.
 SMALL_GROUP = 80
+THREADED_GROUP = 2000
 # A group may lie this much deeper than three times its depth in a balanced tree.
 SPARE_DEPTH = 24
 
@@ -35,7 +37,8 @@ def haar_basis(graph: Any) -> RotationBasis:
     while len(bounds) <= n_nodes:
         starts, sizes = bounds[:-1], np.diff(bounds)
         groups = np.repeat(np.arange(len(sizes)), sizes)
-        second = _bisect(weights, groups, starts, sizes, depth=len(levels) - 1)
+        with one_thread(when=sizes.max() < THREADED_GROUP):
+            second = _bisect(weights, groups, starts, sizes, depth=len(levels) - 1)
         # A group's first node stays in its first part, which fixes each vector's sign.
         second ^= second[starts][groups]
         middles = bounds[1:] - np.add.reduceat(second, starts, dtype=np.int64)

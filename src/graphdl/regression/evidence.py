@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg
-from threadpoolctl import threadpool_limits
 
 from graphdl.regression.likelihood import Likelihood, Observations, Parameters
+from graphdl.threads import one_thread
 
 _ROWS_TO_CHOOSE = 700
 _ROWS_TO_FINISH = 2000
@@ -52,7 +52,7 @@ def maximise_evidence(data: Observations) -> tuple[Parameters, np.ndarray]:
     if n_features <= _MOST_FEATURES_IF_RICH:
         priors.append(_prior(n_features, len(_TERMS), _WARP_SD))
     # numpy and scipy each have a pool of threads, and calls that alternate make them fight.
-    with threadpool_limits(1, user_api="blas"):
+    with one_thread():
         optima = [_descend(prior.centre, prior, data.first(_ROWS_TO_CHOOSE)) for prior in priors]
         best = max(optima, key=lambda optimum: optimum.log_evidence)
         if n_rows > _ROWS_TO_CHOOSE:
