@@ -108,7 +108,7 @@ experiments:
       pca: {}
       polynomial: &polynomial {repeats: 3, grid: {degree: [5, 10]}}
       dgrdl: &penalised
-        params: {init: basis}
+        params: {init: signals} # as its authors do; dense atoms do better from there
         repeats: 3
         search_once: true
         search_params: {max_iter: 5}
@@ -179,8 +179,15 @@ experiments:
         wiener: {}
         tikhonov: {}
       polynomial: &traffic_polynomial {<<: [*polynomial, *no_filling]}
-      dgrdl: &traffic_dgrdl {<<: [*penalised, *no_filling]}
-      gems: &traffic_gems {<<: *traffic_dgrdl, carry: {method: sdl, params: [atom_sparsity]}}
+      dgrdl: &traffic_dgrdl
+        <<: [*penalised, *no_filling]
+        grid: # real signals are rougher, and want a smaller α
+          - {alpha: [0.001, 0.01, 0.1], beta: [0], housekeeping: *housekeeping}
+          - {alpha: [0.01], beta: [0.01], housekeeping: *housekeeping}
+      gems: &traffic_gems
+        <<: *traffic_dgrdl
+        params: {init: basis}
+        carry: {method: sdl, params: [atom_sparsity]}
       temporal: {}
       spacetime: {}
     settings:
@@ -258,11 +265,13 @@ experiments:
     methods: &full_grid_methods
       sdl: {}
       dgrdl: &full_grid
-        grid: {alpha: [0, 0.01, 0.03, 0.1, 0.3, 1, 3, 10], beta: [0, 0.01, 0.1, 0.6]}
-        job_per_point: false
+        grid:
+          alpha: [0, 0.01, 0.03, 0.1, 0.3, 1, 3, 10]
+          beta: [0, 0.01, 0.1, 0.6]
+          housekeeping: *housekeeping
       gems: *full_grid
       dgrdl_learned_graph:
-        params: {init: basis, learn_laplacian: true}
+        params: {init: signals, learn_laplacian: true}
         carry: {method: dgrdl}
         repeats: 3
   pems_la_full_grid:
@@ -282,4 +291,6 @@ experiments:
     methods:
       haar: {}
       polynomial: {carry: *from_256}
-      dgrdl: {params: {init: basis}, carry: *from_256}
+      dgrdl: {params: {init: signals}, carry: *from_256}
+      # The choice carried over from 256 nodes replaces rarely used atoms, the basis's too.
+      sdl_no_housekeeping: {params: {atom_sparsity: 40, init: basis, housekeeping: "off"}}

@@ -1,6 +1,7 @@
 # Joins the plan in graphdl.study to Snakemake's directives.
 
 import atexit
+import gc
 import json
 import logging
 import uuid
@@ -12,6 +13,10 @@ from graphdl.errors import InputError
 from graphdl.study.machine import local_cores, local_memory_mb
 from graphdl.study.pipeline import Pipeline
 from graphdl.study.warm import start_server
+
+# Planning makes many objects that live to the end; collecting them took a quarter of start-up.
+gc.set_threshold(200_000)
+atexit.register(gc.freeze)
 
 try:
     PIPELINE = Pipeline(config, ROOT)

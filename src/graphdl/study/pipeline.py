@@ -58,11 +58,20 @@ class Pipeline:
             for setting, case in study.settings.items()
             for label in sorted(case.methods)
         ]
+        # Where parameters come from another experiment, so does the choice of the best method.
+        origins = [
+            chosen.carry.experiment for chosen in main.methods.values() if chosen and chosen.carry
+        ]
+        judge = next(
+            (origin for origin in sorted(filter(None, origins)) if origin in self.studies), name
+        )
         for setting, label in runs:
             run = self._planner.run(name, setting, label)
             inputs[f"scores {setting} {label}"] = run.evaluate
             if setting == "main":
                 inputs[f"models {label}"] = run.train
+                if label in self.studies[judge].main.methods:
+                    inputs[f"validation {label}"] = self._planner.run(judge, "main", label).evaluate
         if not main.is_regression:  # draw the graph and the tree, if a method has had them built
             used = {job.path for job in self.upstream(*inputs.values())}
             drawn = {kind: source.prepared(kind) for kind in ("graph", "basis")}

@@ -83,10 +83,11 @@ def summarise(settings: Settings, inputs: Inputs) -> dict[str, Any]:
         mean="mean", sd="std", n="size"
     )
     table = table.reset_index()
+    methods = [method for setting, method in evaluated if setting == "main"]
     validation = {
-        method: run["validation"]
-        for (setting, method), run in evaluated.items()
-        if setting == "main"
+        method: inputs[f"validation {method}"]["validation"]
+        for method in methods
+        if f"validation {method}" in inputs
     }
     best = {
         task: min(
@@ -110,7 +111,7 @@ def summarise(settings: Settings, inputs: Inputs) -> dict[str, Any]:
         "test_groups": splits.test_groups,
         "layout": layout(inputs),
     }
-    files = _publish_models(inputs, list(validation), best, results / "models" / name)
+    files = _publish_models(inputs, methods, best, results / "models" / name)
     for folder, frame in (("tables", table), ("scores", scores)):
         files.append(results / folder / f"{name}.csv")
         with atomic_path(files[-1]) as temporary:
