@@ -264,11 +264,12 @@ experiments:
     title: DGRDL and GEMS on their full grid, 256 nodes
     methods: &full_grid_methods
       sdl: {}
+      # The housekeeping is the one that the default search prefers on each data set.
       dgrdl: &full_grid
-        grid:
+        grid: &alphas_and_betas
           alpha: [0, 0.01, 0.03, 0.1, 0.3, 1, 3, 10]
           beta: [0, 0.01, 0.1, 0.6]
-          housekeeping: *housekeeping
+          housekeeping: [toolbox]
       gems: *full_grid
       dgrdl_learned_graph:
         params: {init: signals, learn_laplacian: true}
@@ -278,7 +279,10 @@ experiments:
     like: pems_la
     title: DGRDL and GEMS on their full grid, Los Angeles
     evaluate: &approximation_only {noise: [], missing: []}
-    methods: *full_grid_methods
+    methods:
+      <<: *full_grid_methods
+      dgrdl: &real_full_grid {grid: {<<: *alphas_and_betas, housekeeping: ["off"]}}
+      gems: *real_full_grid
   pems_alameda_full_grid:
     like: pems_alameda
     title: DGRDL and GEMS on their full grid, Alameda County

@@ -64,7 +64,7 @@ def gdlr_section(every: dict[str, Results]) -> Section:
 def sdl_section(every: dict[str, Results]) -> Section:
     note = (
         f"{BANDS} SDL starts from the Haar basis and training signals, and K-SVD from signals "
-        "alone; open markers show each from the other's start. The Fourier and PCA bases are not "
+        "alone; open markers show each from the other's start. GEMS, Fourier and PCA are not "
         "in the paper. Some methods run fewer repeats; the verdicts compare only those in common."
     )
     synthetic: list[Part] = [

@@ -15,7 +15,7 @@ LEVEL_NAMES = {
     "approximation": "Atoms used",
     "denoising": "Noise sd / data sd",
 }
-_REFERENCES = ("gft", "pca")
+_REFERENCES = ("gems", "gft", "pca")
 # The start that each method does not take by default.
 _OTHER_STARTS = (
     ("sdl", "start_signals", "SDL, signals start"),
@@ -52,7 +52,7 @@ def error_curves(axes: Axes, results: Results, names: Iterable[str], task: str) 
 
 
 def paper_curves(axes: Axes, results: Results, task: str) -> None:
-    """The SDL paper's methods, with the other start and two fixed bases drawn lightly."""
+    """The SDL paper's methods, with the other start, GEMS and two fixed bases drawn lightly."""
     names = [name for name in results.methods(task) if role(name) == "paper"]
     error_curves(axes, results, names, task)
     for name, setting, text in _OTHER_STARTS:

@@ -188,13 +188,10 @@ class MethodPlanner:
         elif entry.needs:
             role = entry.needs if entry.needs in ("graph", "basis") else "laplacian"
             inputs[role] = source.prepared(entry.needs)
-        # K-SVD takes a basis only to start from it; GEMS takes one beside its Laplacian.
+        # Dense atoms need a basis only to start from it; GEMS's are made of one.
         starts_from_basis = any(params.get("init") == "basis" for params in settings)
-        if (
-            "basis" in signature(entry.estimator)
-            and entry.needs != "graph"
-            and (entry.needs or starts_from_basis)
-        ):
+        accepted = signature(entry.estimator)
+        if "basis" in accepted and (starts_from_basis or "atom_sparsity" in accepted):
             inputs["basis"] = source.prepared("basis")
         return inputs
 
