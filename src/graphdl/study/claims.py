@@ -229,7 +229,7 @@ def _claims_of_a_start(suffix: str, start: str, setting: str) -> list[Claim]:
             beats("ksvd", "haar"),
         ),
     ]
-    for name, place in (("la", "Los Angeles"), ("alameda", "Alameda")):
+    for name, place in (("la", "substitute Los Angeles"), ("alameda", "substitute Alameda")):
         rivals, data = "better than K-SVD and the polynomial dictionary", f"pems_{name}"
         claims += [
             Claim(
@@ -279,9 +279,17 @@ CLAIMS = [
         _faster,
     ),
     Claim(
-        "sdl_scarce_data", "SDL gains on K-SVD as training signals get scarce", "pems_la", _scarcity
+        "sdl_scarce_data",
+        "SDL gains on K-SVD as training signals get scarce, on substitute traffic",
+        "pems_la",
+        _scarcity,
     ),
-    Claim("sdl_retraining", "Retraining SDL for each sparsity level helps", "pems_la", _retraining),
+    Claim(
+        "sdl_retraining",
+        "Retraining SDL for each sparsity level helps, on substitute traffic",
+        "pems_la",
+        _retraining,
+    ),
     *_claims_of_a_start("_signals", "SDL and K-SVD start from signals alone", "start_signals"),
 ]
 
