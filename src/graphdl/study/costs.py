@@ -19,16 +19,22 @@ class Cost:
 
 
 def estimate(
-    shape: tuple[int, int], *, fits: int, dense_copies: int, regression: bool, width: int = 8
+    shape: tuple[int, int],
+    *,
+    fits: int,
+    dense_copies: int,
+    regression: bool,
+    width: int = 8,
+    edges: int = 0,
 ) -> Cost:
     """The cost of `fits` passes of a solver over the data.
 
     `dense_copies` counts the square arrays that the job holds, on nodes for signals and on
-    rows for tables, and `width` is the bytes in a number.
+    rows for tables, `width` is the bytes in a number, and `edges` counts those of all parts' graphs.
     """
     rows, columns = shape
     side = min(rows, 3000) if regression else min(columns, 5000)
-    numbers = 3.5 * rows * columns + dense_copies * side**2
+    numbers = 3.5 * rows * columns + dense_copies * side**2 + 1.5 * edges
     if regression:
         numbers += 400 * rows  # neighbour graphs, and Krylov or Nyström vectors
         per_fit = 1e5 * rows * columns

@@ -40,12 +40,21 @@ class InputPlanner:
     def cost(self, fits: int = 0, dense_copies: int = 0) -> Cost:
         """The cost of a job on this data."""
         single = getattr(self.experiment.data, "dtype", None) == "float32"
+        split, rows = self.experiment.split, self.shape[0]
+        # A table has a graph for each part and σ, and three values of σ are usual.
+        graphs = 3 * split.repeats * (split.folds + 1) if self.experiment.is_regression else 0
+        degree = (
+            rows // 3
+            if self.experiment.graph.kind == "gaussian"
+            else 2 * self.experiment.graph.n_neighbors
+        )
         return estimate(
             self.shape,
             fits=fits,
             dense_copies=dense_copies,
             regression=self.experiment.is_regression,
             width=4 if single else 8,
+            edges=graphs * rows * degree if dense_copies else 0,
         )
 
     def _add(
