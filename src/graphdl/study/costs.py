@@ -30,7 +30,8 @@ def estimate(
     """The cost of `fits` passes of a solver over the data.
 
     `dense_copies` counts the square arrays that the job holds, on nodes for signals and on
-    rows for tables, `width` is the bytes in a number, and `edges` counts those of all parts' graphs.
+    rows for tables, `width` is the bytes in a number, and `edges` counts those of all
+    the graphs that it reads.
     """
     rows, columns = shape
     side = min(rows, 3000) if regression else min(columns, 5000)
