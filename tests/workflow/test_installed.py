@@ -28,8 +28,6 @@ def test_graphdl_run_from_a_wheel_in_a_folder_with_a_space(tmp_path):
         [
             *run,
             "weather",
-            "--cores",
-            "2",
             "--configfile",
             "workflow/quick.yaml",
             "--config",

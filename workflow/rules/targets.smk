@@ -49,8 +49,8 @@ rule reference:
         "{params.command:q} 2>&1 | tee {log:q}"
 
 
-# Each experiment is a target too, unless its name is one of the above.
-for experiment_name in sorted(PIPELINE.studies.keys() - {"all", "extended", "verify", "reference"}):
+# Each experiment is a target too, unless a rule has its name.
+for experiment_name in sorted(PIPELINE.studies.keys() - {"all", *(r.name for r in workflow.rules)}):
 
     rule:
         name:

@@ -29,6 +29,10 @@ def run_snakemake(arguments: list[str]) -> int:
         "--workflow-profile",
         str(root / "profiles/default"),
     ]
+    if not any(
+        word.startswith(("--profile", "--executor", "--jobs", "-e", "-j")) for word in arguments
+    ):
+        own += ["--cores", "all"]  # a later --cores wins
     with subprocess.Popen([sys.executable, "-P", "-m", "snakemake", *own, *arguments]) as process:
         while True:
             try:
