@@ -63,3 +63,13 @@ def test_boosting_predicts_as_scikit_learn_does(table):
     rows = np.vstack([X, (X[1:] + X[:-1]) / 2])
     expected = GradientBoostingRegressor(**settings).fit(X, y).predict(rows)
     assert_allclose(Boosting(**settings).fit(X, y).predict(rows), expected, atol=1e-12)
+
+
+def test_copies_of_rows_do_not_mislead_the_process():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(60, 2))
+    y = X[:, 0] + rng.normal(size=60)
+    once = GaussianProcess(n_restarts=0).fit(X, y)
+    twice = GaussianProcess(n_restarts=0).fit(np.vstack([X, X[:20]]), np.r_[y, y[:20]])
+    assert twice.learned_parameters_ == once.learned_parameters_
+    assert once.learned_parameters_["noise"] > 0.2

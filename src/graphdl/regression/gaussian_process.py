@@ -49,6 +49,9 @@ class GaussianProcess(Regressor):
         self._require("amplitude", "noise", kind="positive number", optional=True)
         self._require("n_restarts", kind="non-negative integer")
         X, y = self._training_data(X, y)
+        # Copies of a row would pass for noise-free repeats, and drive the noise to zero.
+        distinct = np.sort(np.unique(np.column_stack([X, y]), axis=0, return_index=True)[1])
+        X, y = X[distinct], y[distinct]
         kernel = self._kernel(X.shape[1])
         most_rows = int(np.sqrt(_MOST_ENTRIES / max(kernel.n_dims, 1)))
         if len(X) > most_rows:
