@@ -59,6 +59,11 @@ def test_differences_are_paired():
     )
 
 
+def test_ids_are_distinct_words():
+    assert len(CLAIM) == len(CLAIMS)
+    assert all(name.isidentifier() for name in CLAIM)
+
+
 def test_a_ranking_needs_every_step():
     ranked = {"gdlr": 1 + NOISE, "kr": 2 - NOISE, "lr": 3 + NOISE, "dlr": 4 - NOISE}
     claim = CLAIM["gdlr_table2_ranking"]

@@ -121,7 +121,7 @@ def _claims_of_a_start(suffix: str, start: str, setting: str) -> list[Claim]:
                 partial(comparisons.denoises_better, setting=setting),
             ),
             Claim(
-                f"sdl_{name}comparisons.near_dgrdl",
+                f"sdl_{name}_near_dgrdl",
                 f"SDL is within 5% of DGRDL on {place} traffic",
                 data,
                 partial(comparisons.near_dgrdl, setting=setting),
