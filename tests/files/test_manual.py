@@ -72,3 +72,13 @@ def test_table_example():
     predicted = pd.read_csv("predicted.csv")
     assert np.abs(predicted.predicted_Y1 - table.Y1).max() < 0.2
     assert "<script>" not in Path("results/reports/table.html").read_text(encoding="utf-8")
+
+
+def test_the_readme_shows_only_examples_that_are_run():
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    commands = re.findall(r"^graphdl .*$", readme, re.MULTILINE)
+    assert len(commands) == 4
+    assert set(commands) <= set(page("own-data.md").splitlines())
+    names = {}
+    exec(re.search(r"```python\n(.*?)```", readme, re.DOTALL)[1], names)
+    assert names["approximations"].shape == names["signals"].shape

@@ -62,7 +62,8 @@ def test_text_stays_text_in_markdown_and_latex(table2):
 def test_a_papers_figure_has_its_methods_the_other_start_and_no_extension():
     lines = drawn(plots.paper_curves, made_up.signals("pems_la"), "approximation")
     in_the_paper = {"SDL", "K-SVD", "Haar basis", "Polynomial", "DGRDL"}
-    assert set(lines) == in_the_paper | {"SDL, signals start", "Graph Fourier basis", "PCA"}
+    drawn_lightly = {"SDL, signals start", "GEMS (re-derived)", "Graph Fourier basis", "PCA"}
+    assert set(lines) == in_the_paper | drawn_lightly
     place = made_up.DICTIONARIES.index("sdl")
     assert list(lines["SDL"].get_ydata()) == [made_up.error_of(place, n) for n in (2, 6, 12)]
 
