@@ -50,7 +50,7 @@ def solve_in_krylov_space(
 
     Also returns whether it was met before the space reached `size_limit` vectors.
     """
-    block, coordinates = np.linalg.qr(samples)
+    block, coordinates = _tall_qr(samples)
     shift = np.inf
     for quadrature in _quadratures(laplacian, block):
         # The last run's shift shows, without another run, that a space is still too small.
@@ -63,6 +63,18 @@ def solve_in_krylov_space(
         if full or converged:
             break
     return solution, converged
+
+
+def _tall_qr(tall: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A thin QR factorisation, from those of slices that fit the cache."""
+    slices = list(row_blocks(len(tall), tall.shape[1], _SLICE_ENTRIES))
+    pieces = [np.linalg.qr(tall[rows]) for rows in slices]
+    joint, triangle = np.linalg.qr(np.vstack([piece.R for piece in pieces]))
+    turns = np.split(joint, np.cumsum([len(piece.R) for piece in pieces])[:-1])
+    basis = np.empty((len(tall), len(triangle)))
+    for rows, piece, turn in zip(slices, pieces, turns, strict=True):
+        np.matmul(piece.Q, turn, out=basis[rows])
+    return basis, triangle
 
 
 def _quadratures(laplacian: sparse.csr_array, block: np.ndarray) -> Iterator[Quadrature]:

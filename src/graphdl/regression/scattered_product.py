@@ -4,14 +4,21 @@ import numpy as np
 from scipy import sparse
 
 from graphdl.compiled import kernel
+from graphdl.threads import map_blocks
 
 _ROWS_AT_ONCE = 32
+_ROWS_IN_A_THREAD = 100_000
 
 
 def scattered_product(matrix: sparse.csr_array, block: np.ndarray) -> np.ndarray:
     """`matrix @ block`. scipy's product waits for each row of `block` to arrive from memory."""
     product = np.zeros((matrix.shape[0], block.shape[1]))
-    _accumulate(matrix.indptr, matrix.indices, matrix.data, np.ascontiguousarray(block), product)
+    block = np.ascontiguousarray(block)
+
+    def multiply(rows: slice) -> None:
+        _accumulate(matrix.indptr[rows.start :], matrix.indices, matrix.data, block, product[rows])
+
+    map_blocks(multiply, len(product), _ROWS_IN_A_THREAD)
     return product
 
 
