@@ -100,3 +100,13 @@ def aligned_empty(shape: tuple[int, int], dtype: np.dtype) -> np.ndarray:
     raw = np.empty(n_bytes + 64, np.uint8)
     start = -raw.__array_interface__["data"][0] % 64
     return np.ndarray(shape, dtype, raw.data, start)
+
+
+def rescale_in_place(signals: np.ndarray) -> int:
+    """Divide by a power of two, which is exact and keeps products within range.
+
+    Returns its exponent.
+    """
+    exponent = int(np.frexp(max(signals.max(), -signals.min()))[1])
+    np.ldexp(signals, -exponent, out=signals)
+    return exponent

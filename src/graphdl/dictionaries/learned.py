@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.utils import check_random_state
 from tqdm import trange
 
-from graphdl.coding.arrays import as_real, check_count, squared_norms, to_dense
+from graphdl.coding.arrays import as_real, check_count, rescale_in_place, squared_norms, to_dense
 from graphdl.dictionaries.base import Dictionary, check_dense_size
 from graphdl.dictionaries.housekeeping import Housekeeping
 from graphdl.dictionaries.loop import Learner, transform_in_place
@@ -71,9 +71,7 @@ class LearnedDictionary(Dictionary):
     def _learn(self, signals: np.ndarray, gaps: np.ndarray | None) -> None:
         n_nodes = signals.shape[1]
         rng = check_random_state(self.random_state)
-        # Scaling by a power of two is exact, and keeps products of signals within range.
-        exponent = np.frexp(max(signals.max(), -signals.min()))[1]
-        np.ldexp(signals, -exponent, out=signals)
+        exponent = rescale_in_place(signals)
 
         basis = self._make_basis(signals)
         table = AtomTable.empty(

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.utils import check_random_state
 from tqdm import trange
 
-from graphdl.coding.arrays import check_count, check_weight, squared_norms
+from graphdl.coding.arrays import check_count, check_weight, rescale_in_place, squared_norms
 from graphdl.coding.omp import Coder
 from graphdl.dictionaries.base import Dictionary, check_dense_size
 from graphdl.dictionaries.network import check_spectral_size, node_laplacian
@@ -99,9 +99,7 @@ class PolynomialDictionary(Dictionary):
         self.laplacian_ = node_laplacian(signals, self.graph, self.laplacian, "normalised")
         powers, eigenvectors = self._spectrum(self.degree)
 
-        # An exact scaling that keeps products of signals within range.
-        exponent = np.frexp(max(signals.max(), -signals.min()))[1]
-        np.ldexp(signals, -exponent, out=signals)
+        exponent = rescale_in_place(signals)
         energy = squared_norms(signals).sum()
         spectra = signals @ eigenvectors
         n_observed = signals.size - (0 if gaps is None else gaps.sum())
