@@ -15,6 +15,7 @@ from graphdl.dictionaries.table import AtomTable
 from graphdl.errors import InputError
 from graphdl.graphs.adaptive import adaptive_basis, with_shortcuts
 from graphdl.graphs.basis import RotationBasis
+from graphdl.needs import Needs
 from graphdl.restoration.prior import Prior, Settings
 from graphdl.restoration.restorer import Restorer
 from graphdl.restoration.tuning import (
@@ -54,6 +55,8 @@ class AdaptiveSDL(LearnedDictionary):
     >>> AdaptiveSDL(random_state=0).fit(signals).fill([[1, 2, np.nan, 4]]).round(1)
     array([[1., 2., 3., 4.]])
     """
+
+    needs = Needs(graph=True)
 
     def __init__(
         self,

@@ -14,6 +14,7 @@ from graphdl.dictionaries.regularised import RegularisedDictionary
 from graphdl.errors import InputError
 from graphdl.graphs.basis import RotationBasis
 from graphdl.graphs.fourier import fourier_basis
+from graphdl.needs import DENSE_NODES, Needs
 
 # The Laplacian is learned after each quarter of the passes.
 _ROUNDS = 4
@@ -37,6 +38,8 @@ class DGRDL(RegularisedDictionary):
     The other parameters are those of `KSVD`. Without `basis`, `init="basis"` builds the Haar basis.
     `laplacian_` is the last L, if it is learned.
     """
+
+    needs = Needs(laplacian="trace_scaled", costly=True, max_rows=50_000, max_nodes=DENSE_NODES)
 
     def __init__(
         self,

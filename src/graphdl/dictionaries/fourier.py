@@ -7,6 +7,7 @@ import numpy as np
 from graphdl.dictionaries.base import Dictionary
 from graphdl.dictionaries.network import check_spectral_size, node_laplacian
 from graphdl.graphs.fourier import fourier_basis
+from graphdl.needs import DENSE_NODES, Needs
 
 
 class FourierDictionary(Dictionary):
@@ -14,6 +15,8 @@ class FourierDictionary(Dictionary):
 
     `laplacian` is that matrix, prepared, in place of `graph`. The other parameters are SDL's.
     """
+
+    needs = Needs(laplacian="combinatorial", max_nodes=DENSE_NODES)
 
     def __init__(
         self,

@@ -10,6 +10,7 @@ from graphdl.dictionaries.loop import Learner
 from graphdl.dictionaries.network import tree_basis
 from graphdl.dictionaries.regularised import RegularisedDictionary
 from graphdl.graphs.basis import RotationBasis
+from graphdl.needs import DENSE_NODES, Needs
 
 
 class GEMS(RegularisedDictionary):
@@ -18,6 +19,10 @@ class GEMS(RegularisedDictionary):
     The updates were derived for this project from the objective, and may differ from the
     authors'. The parameters are those of `SDL` and `DGRDL`.
     """
+
+    needs = Needs(
+        laplacian="trace_scaled", basis=True, costly=True, max_rows=50_000, max_nodes=DENSE_NODES
+    )
 
     basis_: RotationBasis
 

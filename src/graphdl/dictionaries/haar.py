@@ -8,10 +8,13 @@ from scipy import sparse
 from graphdl.dictionaries.base import Dictionary
 from graphdl.dictionaries.network import tree_basis
 from graphdl.graphs.basis import RotationBasis
+from graphdl.needs import Needs
 
 
 class HaarDictionary(Dictionary):
     """Keep each signal's largest coefficients in SDL's basis Φ. The parameters are SDL's."""
+
+    needs = Needs(basis=True)
 
     def __init__(
         self,

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from graphdl.dictionaries.base import checked_basis
 from graphdl.dictionaries.learned import LearnedDictionary
 from graphdl.graphs.basis import RotationBasis
+from graphdl.needs import DENSE_NODES, Needs
 
 
 class KSVD(LearnedDictionary):
@@ -31,6 +32,8 @@ class KSVD(LearnedDictionary):
     >>> KSVD(n_nonzero_coefs=3, random_state=0).fit(signals).transform(signals).shape
     (100, 16)
     """
+
+    needs = Needs(max_nodes=DENSE_NODES)
 
     def __init__(
         self,

@@ -4,6 +4,7 @@ import numpy as np
 
 from graphdl.coding.arrays import check_count
 from graphdl.dictionaries.base import Dictionary, check_dense_size
+from graphdl.needs import DENSE_NODES, Needs
 
 
 class PCADictionary(Dictionary):
@@ -13,6 +14,8 @@ class PCADictionary(Dictionary):
     All are kept unless `n_components` limits them. With fewer signals than nodes, there are as
     many as signals.
     """
+
+    needs = Needs(max_nodes=DENSE_NODES)
 
     def __init__(
         self,

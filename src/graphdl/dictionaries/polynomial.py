@@ -13,6 +13,7 @@ from graphdl.dictionaries.network import check_spectral_size, node_laplacian
 from graphdl.dictionaries.polynomial_qp import best_coefficients, frequency_moments
 from graphdl.errors import InputError
 from graphdl.graphs.fourier import fourier_basis
+from graphdl.needs import DENSE_NODES, Needs
 from graphdl.threads import one_thread
 
 # Beyond this, monomials on [0, 2] lose the accuracy that the constraints need.
@@ -41,6 +42,8 @@ class PolynomialDictionary(Dictionary):
     coefficients_ : θ, a row for each polynomial, from the constant term up
     laplacian_ : L, sparse. With θ it defines `atoms_`, which are rebuilt after loading.
     """
+
+    needs = Needs(laplacian="normalised", max_nodes=DENSE_NODES)
 
     def __init__(
         self,

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from graphdl.dictionaries.learned import LearnedDictionary
 from graphdl.dictionaries.network import tree_basis
 from graphdl.graphs.basis import RotationBasis
+from graphdl.needs import Needs
 
 
 class SDL(LearnedDictionary):
@@ -31,6 +32,8 @@ class SDL(LearnedDictionary):
     >>> int(np.diff(model.atoms_.indptr).max())
     2
     """
+
+    needs = Needs(basis=True)
 
     def __init__(
         self,

@@ -5,6 +5,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from graphdl.needs import Needs
 from graphdl.regression.base import Regressor, as_input_error, row_blocks
 
 
@@ -14,6 +15,8 @@ class Boosting(Regressor):
     The parameters are those of `sklearn.ensemble.GradientBoostingRegressor`. The nodes of all
     the trees are stored end to end, and a leaf is its own child.
     """
+
+    needs = Needs(max_rows=200_000)
 
     def __init__(
         self,

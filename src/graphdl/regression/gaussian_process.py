@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from sklearn.exceptions import ConvergenceWarning
 
 from graphdl.errors import InputError
+from graphdl.needs import Needs
 from graphdl.regression.base import Regressor, location_and_scale, row_blocks
 from graphdl.regression.matern import CACHED_ENTRIES, checked_length_scales, matern_and_slope
 
@@ -28,6 +29,8 @@ class GaussianProcess(Regressor):
     n_restarts, random_state
         How many more times the optimiser runs, from random starts, and their seed.
     """
+
+    needs = Needs(learns_once=True, max_rows=2000)
 
     def __init__(
         self,

@@ -15,6 +15,7 @@ from graphdl.errors import InputError
 from graphdl.graphs import laplacians
 from graphdl.graphs.fourier import FourierBasis, fourier_basis
 from graphdl.graphs.weights import gaussian_graph, knn_graph
+from graphdl.needs import Needs
 from graphdl.regression.alternation import Solution, alternate
 from graphdl.regression.base import Regressor
 from graphdl.regression.krylov import solve_in_krylov_space
@@ -69,6 +70,8 @@ class GDLR(Regressor):
     >>> GDLR().fit(X, X @ [2.0, -1.0] + 5).coef_.round(3)
     array([ 2., -1.])
     """
+
+    needs = Needs(laplacian="normalised")
 
     def __init__(
         self,

@@ -8,6 +8,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_consistent_length, column_or_1d, validate_data
 
 from graphdl.errors import InputError
+from graphdl.needs import Needs
 from graphdl.regression.base import Regressor, as_input_error, location_and_scale, row_blocks
 from graphdl.regression.evidence import maximise_evidence
 from graphdl.regression.learned_kernel import FeatureScales, LearnedKernel
@@ -63,6 +64,8 @@ class KernelGDLR(Regressor):
     >>> KernelGDLR().fit(X, np.sin(X[:, 0])).predict([[np.pi / 2]]).round(2)
     array([1.])
     """
+
+    needs = Needs(unlabelled_rows=True)
 
     def __init__(
         self,

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 from scipy.special import softmax
 
+from graphdl.needs import Needs
 from graphdl.regression.base import Regressor, location_and_scale, row_blocks
 
 
@@ -19,6 +20,8 @@ class NadarayaWatson(Regressor):
         A multiple of the rule of thumb, sd · (4 / ((d + 2) n))^(1 / (d + 4)) for each of d
         features and n rows.
     """
+
+    needs = Needs(max_rows=50_000)
 
     def __init__(self, bandwidth: float = 1.0) -> None:
         self.bandwidth = bandwidth

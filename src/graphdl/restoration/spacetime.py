@@ -9,6 +9,7 @@ from scipy.optimize import nnls
 
 from graphdl.errors import InputError
 from graphdl.graphs.adaptive import adaptive_basis, with_shortcuts
+from graphdl.needs import DENSE_NODES, Needs
 from graphdl.restoration.autoregression import Autoregression
 from graphdl.restoration.base import RestorationEstimator
 from graphdl.restoration.gaussian import Covariance, Precision
@@ -50,6 +51,8 @@ class SpaceTime(RestorationEstimator):
     ----------
     graph : the weights from which, with the signals, the multiscale covariance is built
     """
+
+    needs = Needs(graph=True, times=True, max_nodes=DENSE_NODES)
 
     def __init__(self, graph: Any = None) -> None:
         self.graph = graph

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from graphdl.needs import Needs
 from graphdl.restoration.base import RestorationEstimator
 from graphdl.restoration.rows import observed_means
 
@@ -17,6 +18,8 @@ class Temporal(RestorationEstimator):
            [1., 7.],
            [3., 7.]])
     """
+
+    needs = Needs(times=True)
 
     def __init__(self) -> None:
         pass

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from graphdl.graphs.arguments import node_weights
 from graphdl.graphs.laplacians import laplacian as laplacian_of
+from graphdl.needs import DENSE_NODES, Needs
 from graphdl.restoration.base import Denoising, RestorationEstimator
 from graphdl.restoration.rows import evenly_spaced, in_blocks, observed_means
 from graphdl.restoration.solve import Operator, conditional_mean, conjugate_gradients
@@ -39,6 +40,8 @@ class Tikhonov(Denoising, RestorationEstimator):
     graph : the weights; by default, nodes are joined to those that they correlate with
     laplacian : the combinatorial Laplacian, in place of `graph`
     """
+
+    needs = Needs(laplacian="combinatorial", max_nodes=DENSE_NODES)
 
     def __init__(self, graph: Any = None, laplacian: Any = None) -> None:
         self.graph = graph

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from graphdl.needs import DENSE_NODES, Needs
 from graphdl.restoration.base import Denoising, RestorationEstimator
 from graphdl.restoration.prior import Prior, Settings
 from graphdl.restoration.restorer import Restorer
@@ -20,6 +21,8 @@ class Wiener(Denoising, RestorationEstimator):
     >>> Wiener().fit(signals).fill([[1, np.nan, 3]]).round(1)
     array([[1., 2., 3.]])
     """
+
+    needs = Needs(max_nodes=DENSE_NODES)
 
     def __init__(self) -> None:
         pass
