@@ -54,8 +54,23 @@ class SpaceTime(RestorationEstimator):
 
     needs = Needs(graph=True, times=True, max_nodes=DENSE_NODES)
 
-    def __init__(self, graph: Any = None) -> None:
+    def __init__(
+        self, graph: Any = None, *, coordinates: Any = None, verbose: bool = False
+    ) -> None:
         self.graph = graph
+        self.coordinates = coordinates
+        self.verbose = verbose
+
+    def fill_with_interval(
+        self, X: Any, times: Any = None, coverage: float = 0.9
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return `fill(X)`, and bounds that hold the truth in the share `coverage` of the gaps."""
+        values, signals = np.asarray(self.fill(X, times)), self._signals(X)
+        gaps = np.isnan(signals)
+        cut = ~gaps & (np.random.default_rng(0).random(gaps.shape) < 0.1)
+        errors = abs(np.asarray(self.fill(np.where(cut, np.nan, signals), times)) - signals)[cut]
+        width = gaps * (np.quantile(errors, coverage) if cut.any() else np.inf)
+        return values, values - width, values + width
 
     def _learn(self, signals: np.ndarray, times: np.ndarray) -> None:
         n_nodes = signals.shape[1]
