@@ -10,6 +10,9 @@ __version__ = "0.1.0"
 
 _MODULE_OF = {
     "omp": "coding.omp",
+    "lasso": "coding.lasso",
+    "OMPCoder": "coding.coders",
+    "LassoCoder": "coding.coders",
     "haar_basis": "graphs.haar",
     "adaptive_basis": "graphs.adaptive",
     "gaussian_graph": "graphs.weights",
@@ -33,10 +36,12 @@ _MODULE_OF = {
     "NadarayaWatson": "regression.nadaraya_watson",
     "GaussianProcess": "regression.gaussian_process",
     "Boosting": "regression.boosting",
+    "TrainingMean": "regression.mean",
     "Wiener": "restoration.wiener",
     "Tikhonov": "restoration.tikhonov",
     "Temporal": "restoration.temporal",
     "SpaceTime": "restoration.spacetime",
+    "clean": "cleaning.clean",
     "save": "storage",
     "load": "storage",
 }

@@ -10,8 +10,9 @@ from threading import Lock
 from typing import TypeVar
 
 import scipy.linalg  # noqa: F401  (loads both BLAS libraries that the controller looks for)
-from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
+
+from graphdl.machine import usable_cores
 
 Result = TypeVar("Result")
 
@@ -26,7 +27,7 @@ def _blas() -> ThreadpoolController:
 
 @cache
 def _cores() -> int:
-    return cpu_count()
+    return usable_cores()
 
 
 @cache

@@ -10,7 +10,7 @@ import graphdl
 from graphdl.archive import FORMAT_VERSION
 from graphdl.models import Scaling, SignalModel, TableModel
 
-ESTIMATORS = [name for name in graphdl.__all__ if name[0].isupper()]
+ESTIMATORS = [name for name in graphdl.__all__ if name[0].isupper() and "Coder" not in name]
 N_NODES = 6
 
 

@@ -20,17 +20,27 @@ def read_workbook(path):
 
 
 @pytest.fixture
-def real_split():
-    """A function that gives a table's X, y, test X and test y, or skips the test."""
+def real_table():
+    """A function that gives a table's features with the target last, or skips the test."""
 
-    def split(name):
+    def load(name):
         file, read, target = TABLES[name]
         folder = os.environ.get("GRAPHDL_DATA")
         if not folder or not Path(folder, file).exists():
             pytest.skip(f"GRAPHDL_DATA has no {file}")
-        table = np.random.default_rng(0).permutation(read(Path(folder, file)))
+        return read(Path(folder, file))[:, : target + 1]
+
+    return load
+
+
+@pytest.fixture
+def real_split(real_table):
+    """A function that gives a table's X, y, test X and test y."""
+
+    def split(name, seed=0):
+        table = np.random.default_rng(seed).permutation(real_table(name))
         test, train = np.split(table, [round(len(table) / 10)])
-        return train[:, :target], train[:, target], test[:, :target], test[:, target]
+        return train[:, :-1], train[:, -1], test[:, :-1], test[:, -1]
 
     return split
 

@@ -27,6 +27,27 @@ def test_nadaraya_watson_follows_its_formula(table):
     assert_allclose(estimate, np.average(y, weights=weights))
 
 
+@pytest.mark.parametrize(
+    ("model", "mse", "mae"),
+    [(LeastSquares(), 0.0057, 0.0607), (NadarayaWatson(rule="robust"), 0.0048, 0.0529)],
+)
+def test_table_2_comes_out_to_one_unit_of_the_last_digit(real_table, model, mse, mae):
+    table = real_table("energy")
+    train, test = np.split((table - table.min(axis=0)) / np.ptp(table, axis=0), [690])
+    errors = model.fit(train[:, :-1], train[:, -1]).predict(test[:, :-1]) - test[:, -1]
+    assert_allclose([np.mean(errors**2), np.abs(errors).mean()], [mse, mae], rtol=0, atol=1e-4)
+
+
+def test_the_robust_rule_leaves_out_a_feature_that_mostly_has_one_value():
+    X = np.array([[0, 0], [1, 0], [2, 0], [3, 0], [4, 9.0]])
+    y = np.array([0, 4, 8, 12, 16.0])
+    width = 2 / 0.6745 * (4 / (4 * 5)) ** (1 / 6)
+    expected = np.average(y, weights=np.exp(-0.5 * ((X[:, 0] - 3) / width) ** 2))
+    model = NadarayaWatson(rule="robust")
+    assert_allclose(model.fit(X, y).predict([[3, 0], [3, 50]]), expected)
+    assert 0 < model.fit(X, [0, 0, 0, 0, 1]).predict([[4, 9]])[0] <= 1
+
+
 def test_nadaraya_watson_gives_a_far_point_its_nearest_target():
     model = NadarayaWatson().fit([[0], [1], [2]], [5, 6, 7])
     assert model.predict([[-1e6], [1e6]]).tolist() == [5, 7]
@@ -63,6 +84,22 @@ def test_boosting_predicts_as_scikit_learn_does(table):
     rows = np.vstack([X, (X[1:] + X[:-1]) / 2])
     expected = GradientBoostingRegressor(**settings).fit(X, y).predict(rows)
     assert_allclose(Boosting(**settings).fit(X, y).predict(rows), expected, atol=1e-12)
+
+
+@pytest.mark.parametrize(("offset", "scale"), [(1e9, 1), (0, 1e9), (0, 1e-9), (0, 1e60)])
+def test_boosting_does_not_depend_on_units(table, offset, scale):
+    X, y = table(150)
+    model = Boosting(20, max_depth=2)
+    expected = model.fit(X[:100], y[:100]).predict(X[100:])
+    X = X * scale + offset
+    assert_allclose(model.fit(X[:100], y[:100] / 2**40).predict(X[100:]) * 2**40, expected)
+
+
+def test_one_huge_value_does_not_blind_boosting(table):
+    X, y = table(100)
+    X[X[:, 0].argmax(), 0] = 1e12
+    expected = GradientBoostingRegressor(n_estimators=10, max_depth=5, random_state=0).fit(X, y)
+    assert_allclose(Boosting(10).fit(X, y).predict(X), expected.predict(X))
 
 
 def test_copies_of_rows_do_not_mislead_the_process():

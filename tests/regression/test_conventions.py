@@ -7,6 +7,10 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 from graphdl import (
@@ -16,6 +20,7 @@ from graphdl import (
     KernelGDLR,
     LeastSquares,
     NadarayaWatson,
+    TrainingMean,
     load,
     save,
 )
@@ -28,6 +33,7 @@ REGRESSORS = [
     NadarayaWatson(),
     GaussianProcess(length_scale=3.0, n_restarts=0),
     Boosting(n_estimators=10),
+    TrainingMean(),
 ]
 
 
@@ -72,12 +78,50 @@ def test_constant_data(model, table):
     assert_allclose(model.fit(np.full_like(X, 0.1), y).predict(np.full_like(X, 0.1)), y.mean())
 
 
-def test_column_names_are_checked_and_forgotten_on_refit(model, table):
+def test_column_names_are_matched_or_refused_and_forgotten_on_refit(model, table):
     X, y = table(30)
     frame = pd.DataFrame(X, columns=list("abcde"))
+    assert_allclose(model.fit(frame, y).predict(frame[list("edcba")]), model.predict(frame))
     with pytest.raises(InputError, match="feature names"):
-        model.fit(frame, y).predict(frame[list("edcba")])
+        model.predict(frame.rename(columns={"a": "z"}))
     assert not hasattr(model.fit(X, y), "feature_names_in_")
+
+
+def test_masked_entries_are_gaps(model, table):
+    X, y = table(30)
+    masked = np.ma.masked_greater(X, 1.2)
+    with pytest.raises(InputError, match="NaN"):
+        model.fit(masked, y)
+    with pytest.raises(InputError, match="NaN"):
+        model.fit(np.ma.array(X), y).predict(masked)
+
+
+def test_a_search_over_a_pipeline_of_frames(model, table):
+    X, y = table(30)
+    frame = pd.DataFrame(X, columns=list("abcde"))
+    pipeline = make_pipeline(StandardScaler(), model).set_output(transform="pandas")
+    search = GridSearchCV(pipeline, {"standardscaler__with_std": [False]}, cv=2).fit(frame, y)
+    assert list(search.best_estimator_[-1].feature_names_in_) == list("abcde")
+    assert_allclose(search.predict(frame), model.fit(X, y).predict(X), atol=1e-4)
+
+
+def test_an_interrupted_fit_leaves_the_model_as_it_was(model, table, monkeypatch):
+    X, y = table(30)
+    expected = model.fit(X, y).predict(X)
+    unfitted = clone(model)
+
+    def interrupt_at_the_second_attribute(self, name, value):
+        if name.endswith("_") and name not in ("n_features_in_", "__dict__"):
+            raise KeyboardInterrupt
+        object.__setattr__(self, name, value)
+
+    monkeypatch.setattr(type(model), "__setattr__", interrupt_at_the_second_attribute)
+    for estimator in model, unfitted:
+        with pytest.raises(KeyboardInterrupt):
+            estimator.fit(X[:, :3], -y)
+    assert_array_equal(model.predict(X), expected)
+    with pytest.raises(NotFittedError):
+        unfitted.predict(X)
 
 
 def test_bad_data_is_refused_in_one_line(model, table):
@@ -99,6 +143,7 @@ def test_bad_data_is_refused_in_one_line(model, table):
         (KernelGDLR, "alpha", 0),
         (KernelGDLR, "n_landmarks", 10**6),
         (NadarayaWatson, "bandwidth", "wide"),
+        (NadarayaWatson, "rule", "silverman"),
         (GaussianProcess, "length_scale", [1, 2]),
         (Boosting, "max_depth", 0),
     ],

@@ -1,3 +1,5 @@
+from typing import get_args
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -9,6 +11,7 @@ from sklearn.preprocessing import StandardScaler
 
 from graphdl import GDLR, fourier_basis, gaussian_graph, knn_graph, laplacian
 from graphdl.errors import InputError
+from graphdl.needs import LaplacianKind
 from tests.literal import gdlr as literal
 
 
@@ -30,6 +33,25 @@ def test_agrees_with_algorithm_1(table, solver, n_atoms, alpha, beta):
     assert_allclose(model.components_, D.T, atol=1e-8)
     assert_allclose(model.error_history_, objectives, rtol=1e-8)
     assert model.smoothness_ == pytest.approx(np.trace(Z @ L @ Z.T) / np.sum(Z**2))
+
+
+@pytest.mark.parametrize("beta", [0, 0.05])
+@pytest.mark.parametrize("solver", ["auto", "krylov"])
+@pytest.mark.parametrize("kind", get_args(LaplacianKind))
+def test_any_kind_of_laplacian_is_used_as_it_is(table, kind, solver, beta):
+    X, y = table()
+    L = laplacian(gaussian_graph(X, 0.6), kind).toarray()
+    coefficients, _, Z, _ = literal.gdlr(X, y, L, 3, 0.1, beta, 20)
+    model = paper(3, 0.1, beta, solver=solver, max_iter=20).fit(X, y, laplacian=L)
+    assert_allclose(model.coef_, coefficients, atol=1e-8)
+    white = np.trace(L) / 60 * np.sum(Z**2)
+    assert model.smoothness_ == pytest.approx(np.trace(Z @ L @ Z.T) / white)
+
+
+def test_measuring_dlr_diagonalises_no_laplacian(table, monkeypatch):
+    monkeypatch.delattr("graphdl.regression.gdlr.fourier_basis")
+    X, y = table()
+    assert 0 < paper(3, beta=0).fit(X, y, graph=knn_graph(X)).smoothness_ < 1
 
 
 def test_dlr_needs_no_graph(table):

@@ -9,9 +9,9 @@ from sklearn.metrics import mean_squared_error
 
 from graphdl import GaussianProcess, KernelGDLR, knn_graph, laplacian
 from graphdl.errors import InputError
+from graphdl.regression.graph_ridge import GraphRidge
 from graphdl.regression.learned_kernel import FeatureScales
 from graphdl.regression.likelihood import Likelihood, Observations, Parameters
-from graphdl.regression.smoother import Smoother
 
 
 def kernel_matrix(points, amplitudes, length_scales):
@@ -92,9 +92,9 @@ def test_leave_one_out_estimates_equal_refits(table):
     weights = np.linspace(1, 3, 25)
 
     def fit(rows):
-        smoother = Smoother(np.cos, X[rows], y[rows, None], weights[rows], ridge=0.1)
-        smoother.add_graph(X, np.ones(5), 4)
-        return smoother.fit(0.5)
+        ridge = GraphRidge(np.cos, X[rows], y[rows, None], weights[rows], ridge=0.1)
+        ridge.add_graph(X, np.ones(5), 4)
+        return ridge.fit(0.5)
 
     refits = [np.cos(X[row]) @ fit(np.arange(25) != row).coefficients for row in range(25)]
     assert_allclose(fit(slice(None)).left_out, refits)
@@ -143,6 +143,13 @@ def test_a_few_landmarks_serve_a_longer_table():
     model = KernelGDLR(n_landmarks=50).fit(X, y)
     assert len(model.landmarks_) <= 50
     assert mean_squared_error(truth, model.predict(X)) < 3e-4
+
+
+def test_masked_targets_are_unlabelled(table):
+    X, y = table(40)
+    masked = np.ma.masked_greater(y, np.median(y))
+    expected = KernelGDLR().fit(X, masked.filled(np.nan)).predict(X)
+    assert_allclose(KernelGDLR().fit(X, masked).predict(X), expected)
 
 
 def test_targets_must_not_all_be_missing(table):

@@ -1,17 +1,18 @@
 """Graph Laplacians."""
 
-from typing import Any, Literal, get_args
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from graphdl.errors import InputError
 from graphdl.graphs.validation import as_weights
+from graphdl.needs import LaplacianKind
+from graphdl.parameters import check_value
 
-Kind = Literal["combinatorial", "normalised", "trace_scaled"]
+Kind = LaplacianKind
 
 
-def laplacian(graph: Any, kind: Kind = "combinatorial") -> sparse.csr_array:
+def laplacian(graph: Any, kind: LaplacianKind = "combinatorial") -> sparse.csr_array:
     """Return L = D - W, or D^-½ L D^-½ (normalised), or L N / tr(L) (trace-scaled).
 
     An isolated node has a zero row in each.
@@ -20,8 +21,7 @@ def laplacian(graph: Any, kind: Kind = "combinatorial") -> sparse.csr_array:
     array([[ 1., -1.],
            [-1.,  1.]])
     """
-    if kind not in get_args(Kind):
-        raise InputError(f"kind must be one of {', '.join(get_args(Kind))}, not {kind!r}")
+    check_value(kind, LaplacianKind, "kind")
     weights = as_weights(graph)
     degrees = weights.sum(axis=1)
     if kind == "normalised":

@@ -1,9 +1,9 @@
 """What every regressor shares: checks of its input, and scaling."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from numbers import Integral, Real
-from typing import Any, TypeGuard
+from functools import wraps
+from typing import Annotated, Any, TypeGuard, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,10 +12,17 @@ from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from graphdl.errors import InputError
+from graphdl.needs import Needs
+from graphdl.parameters import Range, check_parameters
+
+Seed = Annotated[int, Range(at_least=0, below=2**32)] | np.random.RandomState | None
+Fit = TypeVar("Fit", bound=Callable[..., Any])
 
 
 class Regressor(RegressorMixin, BaseEstimator):
     """A regressor that computes in float64, and answers float32 rows in float32."""
+
+    needs = Needs()
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """Estimate the target of each row."""
@@ -29,6 +36,7 @@ class Regressor(RegressorMixin, BaseEstimator):
         if _is_plain(X, 2) and X.shape[1] == self._unnamed_features():
             return X
         check_is_fitted(self)
+        X = masked_as_nan(self._in_training_order(X))
         with as_input_error():
             return validate_data(self, X, reset=False, dtype=[np.float64, np.float32])
 
@@ -37,6 +45,7 @@ class Regressor(RegressorMixin, BaseEstimator):
             self.n_features_in_ = X.shape[1]
             self.__dict__.pop("feature_names_in_", None)
             return X, y
+        X, y = masked_as_nan(X), masked_as_nan(y)
         with as_input_error():
             rows, target = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
             return rows, target.astype(np.float64, copy=False)
@@ -44,20 +53,32 @@ class Regressor(RegressorMixin, BaseEstimator):
     def _unnamed_features(self) -> int | None:
         return None if "feature_names_in_" in vars(self) else vars(self).get("n_features_in_")
 
-    def _require(self, *names: str, kind: str, optional: bool = False) -> None:
-        """Refuse a parameter that is not of a kind named in `_KINDS`."""
-        for name in names:
-            value = getattr(self, name)
-            if not ((optional and value is None) or _KINDS[kind](value)):
-                raise InputError(f"{type(self).__name__}: {name} must be a {kind}, not {value!r}")
+    def _in_training_order(self, X: Any) -> Any:
+        """Match a DataFrame's columns by name. scikit-learn then refuses any that do not match."""
+        names = list(getattr(self, "feature_names_in_", ()))
+        columns = list(getattr(X, "columns", ()))
+        return X[names] if columns != names and set(columns) == set(names) else X
 
 
-_KINDS: dict[str, Any] = {
-    "positive integer": lambda value: isinstance(value, Integral) and int(value) > 0,
-    "non-negative integer": lambda value: isinstance(value, Integral) and int(value) >= 0,
-    "positive number": lambda value: isinstance(value, Real) and 0 < float(value) < np.inf,
-    "non-negative number": lambda value: isinstance(value, Real) and 0 <= float(value) < np.inf,
-}
+def checked_fit(fit: Fit) -> Fit:
+    """Check the parameters first, and keep the old model if `fit` fails or is interrupted."""
+
+    @wraps(fit)
+    def whole_or_not_at_all(self: Regressor, *arguments: Any, **options: Any) -> Any:
+        check_parameters(self)
+        before = dict(vars(self))
+        try:
+            return fit(self, *arguments, **options)
+        except BaseException:
+            self.__dict__ = before
+            raise
+
+    return cast(Fit, whole_or_not_at_all)
+
+
+def masked_as_nan(values: Any) -> Any:
+    """scikit-learn would drop a mask, and use the numbers that lie under it."""
+    return np.where(values.mask, np.nan, values.data) if np.ma.is_masked(values) else values
 
 
 def _is_plain(values: Any, ndim: int) -> TypeGuard[np.ndarray]:

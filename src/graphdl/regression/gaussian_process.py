@@ -10,7 +10,8 @@ from sklearn.exceptions import ConvergenceWarning
 
 from graphdl.errors import InputError
 from graphdl.needs import Needs
-from graphdl.regression.base import Regressor, location_and_scale, row_blocks
+from graphdl.parameters import NonNegativeInt, PositiveFloat
+from graphdl.regression.base import Regressor, Seed, checked_fit, location_and_scale, row_blocks
 from graphdl.regression.matern import CACHED_ENTRIES, checked_length_scales, matern_and_slope
 
 # scikit-learn holds about four arrays of rows x rows x parameters while it optimises.
@@ -34,11 +35,11 @@ class GaussianProcess(Regressor):
 
     def __init__(
         self,
-        length_scale: float | Sequence[float] | None = None,
-        amplitude: float | None = None,
-        noise: float | None = None,
-        n_restarts: int = 2,
-        random_state: int | None = 0,
+        length_scale: PositiveFloat | Sequence[float] | np.ndarray | None = None,
+        amplitude: PositiveFloat | None = None,
+        noise: PositiveFloat | None = None,
+        n_restarts: NonNegativeInt = 2,
+        random_state: Seed = 0,
     ) -> None:
         self.length_scale = length_scale
         self.amplitude = amplitude
@@ -46,11 +47,10 @@ class GaussianProcess(Regressor):
         self.n_restarts = n_restarts
         self.random_state = random_state
 
+    @checked_fit
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         from sklearn.gaussian_process import GaussianProcessRegressor
 
-        self._require("amplitude", "noise", kind="positive number", optional=True)
-        self._require("n_restarts", kind="non-negative integer")
         X, y = self._training_data(X, y)
         # Copies of a row would pass for noise-free repeats, and drive the noise to zero.
         distinct = np.sort(np.unique(np.column_stack([X, y]), axis=0, return_index=True)[1])

@@ -16,8 +16,9 @@ from graphdl.graphs import laplacians
 from graphdl.graphs.fourier import FourierBasis, fourier_basis
 from graphdl.graphs.weights import gaussian_graph, knn_graph
 from graphdl.needs import Needs
+from graphdl.parameters import NonNegativeFloat, PositiveFloat, PositiveInt
 from graphdl.regression.alternation import Solution, alternate
-from graphdl.regression.base import Regressor
+from graphdl.regression.base import Regressor, Seed, checked_fit
 from graphdl.regression.krylov import solve_in_krylov_space
 from graphdl.regression.least_squares import RANK_TOLERANCE
 from graphdl.regression.whitening import Whitening
@@ -75,17 +76,17 @@ class GDLR(Regressor):
 
     def __init__(
         self,
-        n_components: int | None = None,
-        alpha: float = 0.01,
-        beta: float = 0.01,
-        sigma: float | None = None,
-        n_neighbors: int | None = None,
-        threshold: float | None = None,
+        n_components: PositiveInt | None = None,
+        alpha: NonNegativeFloat = 0.01,
+        beta: NonNegativeFloat = 0.01,
+        sigma: PositiveFloat | None = None,
+        n_neighbors: PositiveInt | None = None,
+        threshold: PositiveFloat | None = None,
         preprocess: bool = True,
         solver: Literal["auto", "spectral", "krylov"] = "auto",
-        max_iter: int = 100,
-        tol: float = 1e-6,
-        random_state: int | None = 0,
+        max_iter: PositiveInt = 100,
+        tol: NonNegativeFloat = 1e-6,
+        random_state: Seed = 0,
     ) -> None:
         self.n_components = n_components
         self.alpha = alpha
@@ -108,13 +109,16 @@ class GDLR(Regressor):
             return laplacian
         return fourier_basis(laplacian)
 
+    @checked_fit
     def fit(self, X: ArrayLike, y: ArrayLike, graph: Any = None, laplacian: Any = None) -> Self:
         """Run Algorithm 1.
 
         `graph` is a weight matrix over the rows, whose normalised Laplacian (equation 7) is used.
-        `laplacian` is used as it is: a matrix, or its `FourierBasis`.
+        `laplacian` may be of any kind, and is used as it is: a matrix, or its `FourierBasis`. With
+        `beta=0` either serves only to measure `smoothness_`, at the cost of one product.
         """
-        self._check_parameters()
+        if self.n_neighbors is not None and self.threshold is not None:
+            raise InputError("GDLR: give n_neighbors or threshold, not both")
         X, y = self._training_data(X, y)
         if self.preprocess:
             whitening = Whitening(X, y)
@@ -138,16 +142,6 @@ class GDLR(Regressor):
 
     def _predict(self, X: np.ndarray) -> np.ndarray:
         return X @ self.coef_ + self.intercept_
-
-    def _check_parameters(self) -> None:
-        self._require("n_components", "n_neighbors", kind="positive integer", optional=True)
-        self._require("sigma", "threshold", kind="positive number", optional=True)
-        self._require("alpha", "beta", "tol", kind="non-negative number")
-        self._require("max_iter", kind="positive integer")
-        if self.solver not in ("auto", "spectral", "krylov"):
-            raise InputError(f"GDLR: solver must be auto, spectral or krylov, not {self.solver!r}")
-        if self.n_neighbors is not None and self.threshold is not None:
-            raise InputError("GDLR: give n_neighbors or threshold, not both")
 
     def _laplacian(self, points: np.ndarray, graph: Any, laplacian: Any) -> Any:
         if graph is not None and laplacian is not None:
@@ -205,7 +199,7 @@ class GDLR(Regressor):
         """The Krylov form's solution, or None where the spectral form is wanted or cheaper."""
         n_rows, n_columns = samples.shape
         free = self.solver == "auto" and n_rows <= _LARGEST_SPECTRAL_FIT
-        small = n_rows <= max(_SMALL_TABLE, _FEW_BLOCKS * n_columns)
+        small = self.beta > 0 and n_rows <= max(_SMALL_TABLE, _FEW_BLOCKS * n_columns)
         if self.solver == "spectral" or (free and small):
             return None
         limit = n_rows // 2 if free else _LARGEST_KRYLOV_SPACE

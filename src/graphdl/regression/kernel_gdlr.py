@@ -1,6 +1,6 @@
 """GDLR with codes that are a function of the input. An extension, not the paper's method."""
 
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,15 +9,23 @@ from sklearn.utils.validation import check_consistent_length, column_or_1d, vali
 
 from graphdl.errors import InputError
 from graphdl.needs import Needs
-from graphdl.regression.base import Regressor, as_input_error, location_and_scale, row_blocks
-from graphdl.regression.evidence import maximise_evidence
+from graphdl.parameters import NonNegativeFloat, PositiveFloat, PositiveInt, Range
+from graphdl.regression.base import (
+    Regressor,
+    Seed,
+    as_input_error,
+    checked_fit,
+    location_and_scale,
+    masked_as_nan,
+    row_blocks,
+)
+from graphdl.regression.graph_ridge import GraphRidge, RidgeFit
+from graphdl.regression.kernel_learning import maximise_evidence
 from graphdl.regression.learned_kernel import FeatureScales, LearnedKernel
 from graphdl.regression.likelihood import Observations
 from graphdl.regression.nystrom import NystromFeatures
-from graphdl.regression.smoother import Smoother, Smoothing
 
 _MOST_FEATURES = 1000
-_MOST_LANDMARKS = 6000
 _MOST_GRAPH_ROWS = 20_000
 _DEFAULT_LANDMARKS = (1000, 3000)
 _DEFAULT_WORK = 2e11
@@ -69,12 +77,12 @@ class KernelGDLR(Regressor):
 
     def __init__(
         self,
-        n_components: int | None = None,
-        alpha: float | None = None,
-        beta: float | None = None,
-        n_neighbors: int = 10,
-        n_landmarks: int | None = None,
-        random_state: int | None = 0,
+        n_components: PositiveInt | None = None,
+        alpha: PositiveFloat | None = None,
+        beta: NonNegativeFloat | None = None,
+        n_neighbors: PositiveInt = 10,
+        n_landmarks: Annotated[int, Range(at_least=1, at_most=6000)] | None = None,
+        random_state: Seed = 0,
     ) -> None:
         self.n_components = n_components
         self.alpha = alpha
@@ -83,9 +91,9 @@ class KernelGDLR(Regressor):
         self.n_landmarks = n_landmarks
         self.random_state = random_state
 
+    @checked_fit
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn the kernel, the penalties and the dictionary. `y` may hold NaN."""
-        self._check_parameters()
         random = check_random_state(self.random_state)
         X, y, weights = _distinct_rows(*self._partly_labelled(X, y), random)
         labelled = slice(np.count_nonzero(weights))
@@ -100,19 +108,19 @@ class KernelGDLR(Regressor):
         points = self.kernel_.warp(X)
         features = NystromFeatures(self.kernel_, points[: self._landmark_count(len(target))])
         samples = np.column_stack([data.values, target])
-        smoother = Smoother(features, points[labelled], samples, data.weights, noise)
+        ridge = GraphRidge(features, points[labelled], samples, data.weights, noise)
         if self.beta != 0:
             nodes = points[random.permutation(len(points))[:_MOST_GRAPH_ROWS]]
-            smoother.add_graph(nodes, 1 / self.kernel_.overall_length_scales(), self.n_neighbors)
-        smoothing = smoother.fit_best() if self.beta is None else smoother.fit(self.beta)
-        alpha, analysis, model = self._best_dictionary(smoother, smoothing)
+            ridge.add_graph(nodes, 1 / self.kernel_.overall_length_scales(), self.n_neighbors)
+        fitted = ridge.fit_best() if self.beta is None else ridge.fit(self.beta)
+        alpha, analysis, model = self._best_dictionary(ridge, fitted)
 
         self.landmarks_ = features.landmarks
-        self.encoder_ = features.on_landmarks(smoothing.coefficients @ analysis)
+        self.encoder_ = features.on_landmarks(fitted.coefficients @ analysis)
         self.components_, self.weights_ = model[:, :-1], model[:, -1]
         self.learned_parameters_ = {
             "alpha": float(alpha),
-            "beta": float(smoothing.beta),
+            "beta": float(fitted.beta),
             "noise": noise,
             "n_terms": len(self.kernel_.amplitudes),
             "length_scale": self.kernel_.overall_length_scales().tolist(),
@@ -133,18 +141,9 @@ class KernelGDLR(Regressor):
             [self.kernel_.between(points[rows], self.landmarks_) @ self.encoder_ for rows in blocks]
         )
 
-    def _check_parameters(self) -> None:
-        self._require("n_components", "n_landmarks", kind="positive integer", optional=True)
-        self._require("n_neighbors", kind="positive integer")
-        self._require("alpha", kind="positive number", optional=True)
-        self._require("beta", kind="non-negative number", optional=True)
-        if (self.n_landmarks or 0) > _MOST_LANDMARKS:
-            raise InputError(
-                f"KernelGDLR: n_landmarks is limited to {_MOST_LANDMARKS}, not {self.n_landmarks}"
-            )
-
     def _partly_labelled(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
         rules = {"dtype": np.float64, "ensure_2d": False, "ensure_all_finite": "allow-nan"}
+        X, y = masked_as_nan(X), masked_as_nan(y)
         with as_input_error():
             X, y = validate_data(self, X, y, validate_separately=({"dtype": np.float64}, rules))
             y = column_or_1d(y, warn=True)
@@ -163,17 +162,17 @@ class KernelGDLR(Regressor):
         )
 
     def _best_dictionary(
-        self, smoother: Smoother, smoothing: Smoothing
+        self, ridge: GraphRidge, fitted: RidgeFit
     ) -> tuple[float, np.ndarray, np.ndarray]:
         """α, the map from smoothed samples to codes, and the atoms with their weights.
 
         With [D; √α w] orthonormal, the optimum is the leading eigenvectors of what is explained.
         """
-        n_columns = len(smoothing.explained)
+        n_columns = len(fitted.explained)
 
         def dictionary(alpha: float) -> tuple[float, np.ndarray, np.ndarray]:
             scale = np.append(np.ones(n_columns - 1), np.sqrt(alpha))
-            axes = np.linalg.eigh(smoothing.explained * np.outer(scale, scale))[1]
+            axes = np.linalg.eigh(fitted.explained * np.outer(scale, scale))[1]
             axes = axes[:, ::-1][:, : self.n_components]
             return alpha, scale[:, None] * axes, axes.T / scale
 
@@ -182,7 +181,7 @@ class KernelGDLR(Regressor):
             return dictionary(self.alpha or 1.0)
         return min(
             map(dictionary, _ALPHAS),
-            key=lambda fit: smoother.error(smoothing.left_out @ fit[1] @ fit[2][:, -1]),
+            key=lambda fit: ridge.error(fitted.left_out @ fit[1] @ fit[2][:, -1]),
         )
 
 

@@ -52,7 +52,8 @@ def solve_in_krylov_space(
     """
     block, coordinates = _tall_qr(samples)
     shift = np.inf
-    for quadrature in _quadratures(laplacian, block):
+    # Without the graph term the codes lie in the first block.
+    for quadrature in _quadratures(laplacian, block, _FIRST_DEPTH if beta > 0 else 1):
         # The last run's shift shows, without another run, that a space is still too small.
         full = len(quadrature.frequencies) >= size_limit
         if not full and quadrature.residual(shift, beta) > _RESIDUAL_TOLERANCE:
@@ -77,7 +78,9 @@ def _tall_qr(tall: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return basis, triangle
 
 
-def _quadratures(laplacian: sparse.csr_array, block: np.ndarray) -> Iterator[Quadrature]:
+def _quadratures(
+    laplacian: sparse.csr_array, block: np.ndarray, first_depth: int
+) -> Iterator[Quadrature]:
     """Block Lanczos from an orthonormal block, reporting at depths that grow by a third."""
     width = block.shape[1]
     scale = max(laplacian.data.max(initial=0), -laplacian.data.min(initial=0))
@@ -85,7 +88,7 @@ def _quadratures(laplacian: sparse.csr_array, block: np.ndarray) -> Iterator[Qua
     dense = laplacian.toarray() if laplacian.nnz > len(block) ** 2 / 4 else None
     previous = block[:, :0]
     diagonals, couplings = [], []
-    next_report = _FIRST_DEPTH
+    next_report = first_depth
     for depth in count(1):
         image = scattered_product(laplacian, block) if dense is None else dense @ block
         diagonals.append(_symmetric(block.T @ image, scale))

@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from graphdl.regression.base import Regressor, location_and_scale
+from graphdl.regression.base import Regressor, checked_fit, location_and_scale
 
 RANK_TOLERANCE = 1e-10
 """Standardised features count as collinear below this share of their largest singular value."""
@@ -21,6 +21,7 @@ class LeastSquares(Regressor):
     def __init__(self) -> None:
         pass
 
+    @checked_fit
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         X, y = self._training_data(X, y)
         mean, scale = location_and_scale(X)

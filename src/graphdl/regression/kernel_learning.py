@@ -24,7 +24,7 @@ _LONGEST_STEP = 1.5
 _SETTLED_GAIN_PER_ROW = 5e-4
 
 
-class Prior(NamedTuple):
+class ParameterPrior(NamedTuple):
     """A Gaussian over the vector that `Parameters.unpack` reads."""
 
     centre: np.ndarray
@@ -36,7 +36,7 @@ class Prior(NamedTuple):
 
 class Optimum(NamedTuple):
     vector: np.ndarray
-    prior: Prior
+    prior: ParameterPrior
     log_evidence: float
     history: np.ndarray
 
@@ -60,7 +60,7 @@ def maximise_evidence(data: Observations) -> tuple[Parameters, np.ndarray]:
     return Parameters.unpack(best.vector, n_features), best.history
 
 
-def _prior(n_features: int, n_terms: int, warp_sd: float) -> Prior:
+def _prior(n_features: int, n_terms: int, warp_sd: float) -> ParameterPrior:
     identity = np.eye(n_features)
     centre = [_LOG_NOISE] + [0.0] * n_features
     covariances = [_LOG_NOISE_SD**2, warp_sd**2 * identity]
@@ -68,10 +68,10 @@ def _prior(n_features: int, n_terms: int, warp_sd: float) -> Prior:
         centre += [log_amplitude] + [log_length + np.log(n_features) / 2] * n_features
         covariances.append(_LOG_AMPLITUDE_SD**2)
         covariances.append(_OWN_LOG_LENGTH_SD**2 * identity + _SHARED_LOG_LENGTH_SD**2)
-    return Prior(np.array(centre), np.linalg.inv(linalg.block_diag(*covariances)))
+    return ParameterPrior(np.array(centre), np.linalg.inv(linalg.block_diag(*covariances)))
 
 
-def _descend(start: np.ndarray, prior: Prior, data: Observations) -> Optimum:
+def _descend(start: np.ndarray, prior: ParameterPrior, data: Observations) -> Optimum:
     """Levenberg-Marquardt, ending with Laplace's approximation of the evidence."""
     n_rows = len(data.target)
     current = Likelihood(start, data)

@@ -17,7 +17,7 @@ _SMALLEST_RIDGE = 1e-15
 _GRAPH_SHARES = (0.003, 0.03, 0.3, 3.0, 30.0)
 
 
-class Smoothing(NamedTuple):
+class RidgeFit(NamedTuple):
     """The fit of every column of the samples at one β."""
 
     beta: float
@@ -28,7 +28,7 @@ class Smoothing(NamedTuple):
     """Each column's estimate at each probe row, had that row's sample been left out."""
 
 
-class Smoother:
+class GraphRidge:
     """Minimise ‖S − ΦB‖² + ridge ‖B‖² + β tr(B'Φ'LΦB) over B, with weighted rows.
 
     The rows come in random order. The first block of them are the probes that judge a fit.
@@ -62,7 +62,7 @@ class Smoother:
         for rows in gen_batches(len(points), _BLOCK_ROWS):
             self._roughness += nodes[rows].T @ (graph[rows] @ nodes)
 
-    def fit(self, beta: float) -> Smoothing:
+    def fit(self, beta: float) -> RidgeFit:
         system = self._gram + beta * self._roughness
         # A ridge that is lost in rounding would leave the system indefinite.
         system[np.diag_indices_from(system)] += max(self._ridge, _SMALLEST_RIDGE * system.trace())
@@ -75,9 +75,9 @@ class Smoother:
         leverages = self._probe_weights * np.einsum("ij,ij->j", whitened, whitened)
         residuals = self._probes - self._probe_features @ coefficients
         left_out = self._probes - residuals / np.maximum(1 - leverages, 1e-12)[:, None]
-        return Smoothing(beta, coefficients, self._moments.T @ coefficients, left_out)
+        return RidgeFit(beta, coefficients, self._moments.T @ coefficients, left_out)
 
-    def fit_best(self) -> Smoothing:
+    def fit_best(self) -> RidgeFit:
         """Raise β from 0 for as long as the last column's leave-one-out error falls."""
         best = self.fit(0.0)
         roughness = best.coefficients[:, -1] @ self._roughness @ best.coefficients[:, -1]
