@@ -49,7 +49,7 @@ def test_the_update_agrees_with_an_interior_point_method(degree, second_block_us
     ours = best_coefficients(*moments, powers, 1e-2, 0.01)
     matrices = literal.matrix_powers(LAPLACIAN, degree)
     theirs = literal.update(signals.T, codes.T, matrices, EIGENVALUES, 1e-2, 0.01)
-    np.testing.assert_allclose(ours @ powers.T, theirs @ powers.T, atol=1e-6)
+    np.testing.assert_allclose(ours @ powers.T, theirs @ powers.T, atol=1e-8)
 
 
 def test_training_agrees_with_the_literal_algorithm():

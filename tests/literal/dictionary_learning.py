@@ -91,6 +91,7 @@ def learn(
     history = []
     for _ in range(passes):
         codes = regularised_codes(signals, atoms, count, manifold)
+        codes[np.abs(codes) < 1e-10 * np.linalg.norm(signals, axis=0)] = 0
         uses = np.count_nonzero(codes, axis=1)
         for j in rng.permutation(n_atoms):
             users = np.flatnonzero(codes[j])

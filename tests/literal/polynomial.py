@@ -19,9 +19,11 @@ def interior_point(target, rows, limits):
         if gap < 1e-14 and np.abs(primal).max() < 1e-12:
             return z
         centring = 0.2 * gap / len(rows) - slacks * duals
-        hessian = np.eye(len(z)) + rows.T @ (rows * (duals / slacks)[:, None])
-        gradient = z - target + rows.T @ (duals + (centring + duals * primal) / slacks)
-        move = np.linalg.solve(hessian, -gradient)
+        # Newton's step as least squares: its normal equations lose the digits that tests compare.
+        roots = np.sqrt(duals / slacks)
+        q, r = np.linalg.qr(np.vstack([rows * roots[:, None], np.eye(len(z))]))
+        pull = (duals + (centring + duals * primal) / slacks) / roots
+        move = np.linalg.solve(r, -q.T @ np.append(pull, z - target))
         slack_move = -primal - rows @ move
         dual_move = (centring - duals * slack_move) / slacks
         step = 1 / max(1, (-slack_move / slacks).max() / 0.99, (-dual_move / duals).max() / 0.99)

@@ -67,9 +67,24 @@ def rows_within(n_bytes: int, row_length: int, dtype: np.dtype) -> int:
     return max(1, n_bytes // max(1, row_length * dtype.itemsize))
 
 
+def tie_breakers(length: int) -> np.ndarray:
+    """Factors that give a tie to the earlier entry, where float64's rounding would decide it.
+
+    Readings with few digits are often tied, and rounding differs between processors.
+    """
+    return 1 - 1e-11 * np.arange(length)
+
+
+def rounding_floor(dtype: np.dtype) -> float:
+    """The share of a vector's norm below which a coefficient is taken for rounding error."""
+    return float(np.finfo(dtype).eps) ** (2 / 3)
+
+
 def largest_entries(rows: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     """The columns and values of each row's `count` largest magnitudes, in no set order."""
-    columns = np.argpartition(np.abs(rows), -count, axis=1)[:, -count:].copy()
+    magnitudes = np.abs(rows)
+    magnitudes *= tie_breakers(rows.shape[1]).astype(rows.dtype)
+    columns = np.argpartition(magnitudes, -count, axis=1)[:, -count:].copy()
     return columns, np.take_along_axis(rows, columns, axis=1)
 
 

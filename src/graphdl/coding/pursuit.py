@@ -17,6 +17,9 @@ _hot = kernel(fastmath={"reassoc", "contract"}, _nrt=False)
 _STRETCH = 1024
 # Two float32 correlations this close, relative to their terms, may be in the wrong order.
 _ESTIMATE_SLACK = 32 * 2.0**-23
+# float64 correlations within so many units of the last place are tied, and the first atom wins.
+# Otherwise rounding, which differs between processors, would choose.
+_TIE_UNITS = 2**12
 
 
 @_hot
@@ -62,16 +65,18 @@ def _largest_magnitude(bits: ndarray) -> int:
     """
     unsigned = bits.dtype.type
     no_sign = unsigned(np.iinfo(bits.dtype).max >> unsigned(1))
+    tie = unsigned(_TIE_UNITS if bits.itemsize == 8 else 0)
     best, best_start = unsigned(0), 0
     for start in range(0, len(bits), 256):
         chunk, peak = bits[start : start + 256], unsigned(0)
         for i in range(len(chunk)):
             peak = max(peak, unsigned(chunk[i] & no_sign))
-        if peak > best:
+        if peak > unsigned(best + tie):
             best, best_start = peak, start
     chunk, first = bits[best_start : best_start + 256], unsigned(256)
+    floor = unsigned(best - min(best, tie))
     for i in range(len(chunk)):
-        first = min(first, unsigned(i) if unsigned(chunk[i] & no_sign) == best else unsigned(256))
+        first = min(first, unsigned(i) if unsigned(chunk[i] & no_sign) >= floor else unsigned(256))
     return best_start + int(np.int64(first))
 
 
@@ -187,7 +192,7 @@ def _best_contender(
     for k in range(len(estimates)):
         if abs(estimates[k]) >= floor:
             strength, tried = abs(_dot(atoms[k], residual)), tried + 1
-            if strength > best:
+            if strength > best * (1 + _TIE_UNITS * 2.0**-52):
                 winner, best = k, strength
     return winner, tried
 
@@ -280,16 +285,19 @@ def refit(
 ) -> None:
     """Least-squares codes on given atoms, leaving out those that earlier ones span.
 
-    Each row of `candidates` is overwritten with the atoms that were kept.
+    A code ends once it is exact. Each row of `candidates` is overwritten with the atoms that were kept.
     """
     code, overlaps, inverse = reals[0], reals[1], reals[2:]
     noise = 16.0 * np.finfo(signals.dtype).eps
     for i in range(len(signals)):
         support, size = candidates[i], 0
+        error = energy = np.float64(_dot(signals[i], signals[i]))
         for place in range(len(support)):
+            if error <= noise * energy:
+                break
             atom = support[place]
             correlation = _fit_terms(signals[i], atoms, atom, support[:size], code, overlaps)
-            if _extend(inverse, overlaps, code, size, correlation, noise) >= 0:
-                support[size] = atom
-                size += 1
+            gain = _extend(inverse, overlaps, code, size, correlation, noise)
+            if gain >= 0:
+                support[size], size, error = atom, size + 1, error - gain
         _append(i, support, code, size, codes)

@@ -18,7 +18,7 @@ from graphdl.compiled import kernel
 from graphdl.threads import map_blocks
 
 ADMM_STEPS = 5
-# ADMM only chooses the supports, so it runs in float32 and solves to this relative step.
+# ADMM only chooses the supports, so its systems are solved to this relative step.
 _TOLERANCE = 1e-6
 _MAX_SWEEPS = 2000
 _COLUMNS_AT_ONCE = 128
@@ -46,9 +46,7 @@ def regularise_codes(
         pursuit.refit(signals[rows], dense, supports[rows], scratch, tuple(block))
         return block.trimmed()
 
-    refitted = stack_codes(map_blocks(refit, len(signals), _ROWS_AT_ONCE), len(dense))
-    refitted.eliminate_zeros()
-    return refitted
+    return stack_codes(map_blocks(refit, len(signals), _ROWS_AT_ONCE), len(dense))
 
 
 def _choose_supports(
@@ -62,18 +60,18 @@ def _choose_supports(
 
     Turned so that D'D = S is diagonal, the residual R = Y - XD obeys BR + RS = BY - WD, and
     then BX = RD' + W. Both are sparse systems, column by column, and WD needs only sparse
-    products. So a step costs one dense product.
+    products. So a step costs one dense product. Each support lists its strongest atom first.
     """
-    atoms = atoms.astype(np.float32, copy=False)
+    dtype = signals.dtype
     spectrum, axes = np.linalg.eigh(atoms.T @ atoms)
     atoms = atoms @ axes
-    signals = signals.astype(np.float32, copy=False) @ axes
-    manifold, codes = manifold.astype(np.float32), codes.astype(np.float32)
+    signals = signals @ axes
+    manifold, codes = manifold.astype(dtype), codes.astype(dtype)
     solver = ShiftedSolver(manifold)
     smoothed_signals = signals + manifold @ signals
 
     # `dual` is ADMM's U, and `codes` its Z. The two `_image` arrays are their products with D.
-    dual, dual_image = np.zeros(codes.shape, np.float32), np.zeros_like(signals)
+    dual, dual_image = np.zeros(codes.shape, dtype), np.zeros_like(signals)
     codes_image = codes @ atoms
     update = np.empty_like(dual)
     supports, values = np.empty((len(dual), count), np.int64), np.empty_like(dual[:, :count])
@@ -96,14 +94,14 @@ def _choose_supports(
         residual += dual_image
         solver.solve(1 + np.maximum(spectrum, 0), residual)
         map_blocks(right_side, len(dual), _ROWS_AT_ONCE)
-        solver.solve(np.ones(len(atoms), np.float32), update)
+        solver.solve(np.ones(len(atoms), dtype), update)
         map_blocks(threshold, len(dual), _ROWS_AT_ONCE)
         codes = from_entries(supports, values, len(atoms))
-    return supports
+    return np.take_along_axis(supports, np.argsort(-np.abs(values), kind="stable"), axis=1)
 
 
 class ShiftedSolver:
-    """Solves systems in a float32 Laplacian plus a multiple of the identity."""
+    """Solves systems in a Laplacian plus a multiple of the identity."""
 
     def __init__(self, laplacian: sparse.csr_array) -> None:
         self.degrees = laplacian.diagonal()
@@ -137,7 +135,7 @@ def _gauss_seidel(
 ) -> None:
     """The systems are diagonally dominant, so the sweeps always converge."""
     indptr, others, links = weights
-    zero = np.float32(0)
+    zero = known.dtype.type(0)
     for _ in range(_MAX_SWEEPS):
         change = size = 0.0
         for i in range(len(known)):

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from graphdl.coding.arrays import rows_within, squared_norms, to_dense
+from graphdl.coding.arrays import rounding_floor, rows_within, squared_norms, to_dense
 from graphdl.coding.atoms import UnitAtoms
 from graphdl.dictionaries.start import NEGLIGIBLE_ENERGY
 from graphdl.dictionaries.table import AtomTable
@@ -99,7 +99,8 @@ class Housekeeper:
         if scarce and table.is_sparse and not last:
             private = np.setdiff1d(np.flatnonzero(uses == 1), replaced)
             # Basis vectors stay.
-            private = private[np.count_nonzero(table.values[private], axis=1) > 1]
+            entries = np.abs(table.values[private]) > rounding_floor(table.values.dtype)
+            private = private[entries.sum(axis=1) > 1]
             table.randomise(private, self.rng)
             return len(replaced) + len(private)
         return len(replaced)

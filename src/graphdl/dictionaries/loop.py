@@ -7,7 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 from scipy import sparse
 
-from graphdl.coding.arrays import Matrix, compressed, rows_within, squared_norms
+from graphdl.coding.arrays import Matrix, compressed, rounding_floor, rows_within, squared_norms
 from graphdl.coding.omp import Coder
 from graphdl.dictionaries.housekeeping import Housekeeper, Housekeeping, rank_donors
 from graphdl.dictionaries.sweep import add_model, sweep
@@ -66,6 +66,7 @@ class Learner:
         codes = coder.code(self.signals, self.n_nonzero_coefs)
         if self.penalties.recode is not None:
             codes = self.penalties.recode(self.signals, atoms, codes)
+        self._drop_rounding_errors(codes)
         by_atom = codes.tocsc()
         uses = np.diff(by_atom.indptr)
         # To halve the memory, the signals' array holds the residual during the sweep.
@@ -90,6 +91,16 @@ class Learner:
 
     def on_nodes(self, rows: np.ndarray) -> np.ndarray:
         return rows if self.frame is None else self.frame.inverse_transform(rows)
+
+    def _drop_rounding_errors(self, codes: sparse.csr_array) -> None:
+        """Remove the coefficients that would be zero in exact arithmetic.
+
+        A signal that has become an atom needs no other. If it counted as a user of others
+        whenever their coefficients missed zero, rounding would steer the training.
+        """
+        floors = rounding_floor(codes.dtype) * np.sqrt(self.energies)
+        codes.data[np.abs(codes.data) <= np.repeat(floors, np.diff(codes.indptr))] = 0
+        codes.eliminate_zeros()
 
     def _add_model(self, sign: float, codes: sparse.csr_array) -> None:
         indptr, used, weights = compressed(codes)

@@ -19,6 +19,7 @@ from graphdl.threads import one_thread
 # Beyond this, monomials on [0, 2] lose the accuracy that the constraints need.
 MAX_DEGREE = 20
 THREADED_NODES = 800
+REPEATED_EIGENVALUE = 1e-8
 
 
 class PolynomialDictionary(Dictionary):
@@ -100,14 +101,15 @@ class PolynomialDictionary(Dictionary):
         n_blocks = self._block_count(n_nodes)
         sparsity = self._sparsity(n_blocks * n_nodes, n_nodes)
         self.laplacian_ = node_laplacian(signals, self.graph, self.laplacian, "normalised")
-        powers, eigenvectors = self._spectrum(self.degree)
+        eigenvalues, eigenvectors = self._spectrum()
+        powers = np.vander(eigenvalues, self.degree + 1, increasing=True)
 
         exponent = rescale_in_place(signals)
         energy = squared_norms(signals).sum()
         spectra = signals @ eigenvectors
         n_observed = signals.size - (0 if gaps is None else gaps.sum())
 
-        atoms = _atoms(self._first_responses(spectra, n_blocks), eigenvectors)
+        atoms = _atoms(self._first_responses(spectra, eigenvalues, n_blocks), eigenvectors)
         errors = []
         for _ in trange(self.max_iter, desc="Polynomial", unit="pass", disable=not self.verbose):
             codes = Coder(atoms, signals.dtype).code(signals, sparsity)
@@ -131,32 +133,39 @@ class PolynomialDictionary(Dictionary):
         self.n_iter_ = self.max_iter
         self.error_history_ = np.ldexp(np.sqrt(errors), exponent)
 
-    def _first_responses(self, spectra: np.ndarray, n_blocks: int) -> np.ndarray:
-        """Filters for the first coding step only, which need not be polynomials."""
+    def _first_responses(
+        self, spectra: np.ndarray, eigenvalues: np.ndarray, n_blocks: int
+    ) -> np.ndarray:
+        """Filters for the first coding step only, which need not be polynomials.
+
+        Rounding chooses the eigenvectors of a repeated eigenvalue, so they share one response.
+        """
+        is_new = np.diff(eigenvalues, prepend=-np.inf) > REPEATED_EIGENVALUE
+        group = is_new.cumsum() - 1
         rng = check_random_state(self.random_state)
-        responses = rng.uniform(size=(n_blocks, spectra.shape[1]))
+        responses = rng.uniform(size=(n_blocks, spectra.shape[1]))[:, is_new]
         if self.init == "spectrum":
-            amplitudes = np.sqrt(squared_norms(spectra.T))
+            amplitudes = np.sqrt(np.bincount(group, squared_norms(spectra.T)) / np.bincount(group))
             responses[0] = amplitudes / (amplitudes.max() or 1)
             responses[1:] *= (1 - responses[0]) / (responses[1:].sum(axis=0) if n_blocks > 1 else 1)
-        return responses
+        return responses[:, group]
 
-    def _spectrum(self, degree: int) -> tuple[np.ndarray, np.ndarray]:
-        """The powers of each eigenvalue, in rows, and the eigenvectors in the signals' dtype."""
+    def _spectrum(self) -> tuple[np.ndarray, np.ndarray]:
+        """The eigenvalues, and the eigenvectors in the signals' dtype."""
         basis = fourier_basis(self.laplacian_)
         if basis.eigenvalues[-1] > 2 + 1e-5:
             raise InputError(
                 "laplacian must be the normalised one, whose eigenvalues end at 2, "
                 f"but it has the eigenvalue {basis.eigenvalues[-1]:g}"
             )
-        powers = np.vander(basis.eigenvalues, degree + 1, increasing=True)
-        return powers, np.ascontiguousarray(basis.eigenvectors, self.mean_.dtype)
+        return basis.eigenvalues, np.ascontiguousarray(basis.eigenvectors, self.mean_.dtype)
 
     @property
     def atoms_(self) -> np.ndarray:  # type: ignore[override]
         """The rows of g_1(L), then those of g_2(L), and so on. They are not of unit norm."""
         if "atoms" not in self._cache:
-            powers, eigenvectors = self._spectrum(self.coefficients_.shape[1] - 1)
+            eigenvalues, eigenvectors = self._spectrum()
+            powers = np.vander(eigenvalues, self.coefficients_.shape[1], increasing=True)
             self._cache["atoms"] = _atoms(self.coefficients_ @ powers.T, eigenvectors)
         return self._cache["atoms"]
 

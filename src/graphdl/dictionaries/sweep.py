@@ -59,7 +59,7 @@ def _keep_largest(pull: ndarray, columns: ndarray, values: ndarray) -> None:
         columns[place], values[place] = 0, 0.0
     smallest = 0.0
     for node in range(len(pull)):
-        magnitude = abs(pull[node])
+        magnitude = abs(pull[node]) * (1 - 1e-11 * node)  # as `tie_breakers`
         if magnitude > smallest:
             place, child = 0, 1
             while child < size:
