@@ -18,15 +18,27 @@ from graphdl.errors import InputError
 
 FORMAT_VERSION = 1
 
+# Where the classes that earlier files name are now.
+MOVED = {
+    "graphdl.restoration.dictionary.Usage": "graphdl.dictionaries.usage.Usage",
+    "graphdl.restoration.tikhonov.Smoother": "graphdl.restoration.tikhonov.GraphFilter",
+}
+
 Converter = Callable[[Any, str], Any]
 
 
-def write_archive(value: Any, path: str | Path, convert: Converter | None = None) -> None:
+def write_archive(
+    value: Any,
+    path: str | Path,
+    convert: Converter | None = None,
+    prepare: Callable[[Any], Any] | None = None,
+) -> None:
     """Store `value` atomically.
 
     `convert(item, name)` may turn an item of any other kind into one that can be stored.
+    `prepare(estimator)` may give another estimator to store in its place.
     """
-    encoder = _Encoder(convert)
+    encoder = _Encoder(convert, prepare)
     manifest = {
         "format": "graphdl",
         "version": FORMAT_VERSION,
@@ -66,8 +78,9 @@ def _is_fitted_name(name: str) -> bool:
 
 
 class _Encoder:
-    def __init__(self, convert: Converter | None) -> None:
+    def __init__(self, convert: Converter | None, prepare: Callable[[Any], Any] | None) -> None:
         self.convert = convert
+        self.prepare = prepare
         self.arrays: dict[str, Any] = {}
         self.member_of: dict[int, str] = {}
 
@@ -110,6 +123,7 @@ class _Encoder:
     def instance(self, value: Any) -> dict[str, Any]:
         kind = type(value)
         if is_estimator(kind):
+            value = self.prepare(value) if self.prepare else value
             arguments = value.get_params(deep=False)
             state = {name: item for name, item in vars(value).items() if _is_fitted_name(name)}
         else:
@@ -189,7 +203,7 @@ class _Decoder:
 
 
 def _find_class(name: str) -> type:
-    module, _, short_name = name.rpartition(".")
+    module, _, short_name = MOVED.get(name, name).rpartition(".")
     refusal = InputError(f"holds a {name!r}, which is not one of this graphdl's classes")
     if not _is_ours(module):
         raise refusal

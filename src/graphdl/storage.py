@@ -10,7 +10,7 @@ from graphdl.archive import read_archive, write_archive
 
 def save(model: Any, path: str | Path) -> None:
     """Store an estimator in one versioned `.npz` file, atomically and with no pickle."""
-    write_archive(model, path, convert=_storable)
+    write_archive(model, path, convert=storable, prepare=_finished)
 
 
 def load(path: str | Path) -> Any:
@@ -18,7 +18,11 @@ def load(path: str | Path) -> Any:
     return read_archive(path)
 
 
-def _storable(value: Any, name: str) -> Any:
+def _finished(estimator: Any) -> Any:
+    return estimator._for_saving() if hasattr(estimator, "_for_saving") else estimator
+
+
+def storable(value: Any, name: str) -> Any:
     """What stands in the file for a parameter given as another library's object."""
     if name == "graph":
         from graphdl.graphs.validation import as_weights

@@ -10,6 +10,7 @@ from scipy.io import loadmat
 from graphdl import KSVD, SDL, AdaptiveSDL, Wiener, knn_graph
 from graphdl.dictionaries.cluster_start import cluster_weights
 from graphdl.errors import InputError
+from graphdl.restoration.dictionary import restorer_of
 from tests.restoration.measures import noisy, rmse, scattered
 
 
@@ -73,7 +74,7 @@ def test_the_blend_changes_restoration_and_not_the_dictionary(field):
         AdaptiveSDL(blend=blend, random_state=0).fit(train) for blend in (0.0, 0.7, "auto")
     )
     assert (alone.atoms_ != tuned.atoms_).nnz == 0
-    assert alone.restorer_.prior.sample is None
+    assert restorer_of(alone).prior.sample is None
     assert blended.learned_parameters_["blend_filling"] == 0.7
     assert rmse(alone.denoise(given, 0.5), blended.denoise(given, 0.5)) > 1e-3
 

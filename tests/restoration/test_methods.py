@@ -90,7 +90,8 @@ def test_tikhonov_solves_its_linear_systems(field):
     expected = mean + (given - mean) @ np.linalg.inv(identity + penalty)
     np.testing.assert_allclose(model.denoise(given, noise_sd), expected, atol=1e-4)
     given = scattered(given, 0.5)
-    gradient = (model.fill(given) - mean) @ (scaled + smoother.filling_ridge * identity)
+    standard = (model.fill(given) - mean) / train.std(axis=0)
+    gradient = standard @ (scaled + smoother.filling_ridge * identity)
     np.testing.assert_allclose(gradient[np.isnan(given)], 0, atol=1e-4)
 
 

@@ -1,13 +1,15 @@
 """Double sparsity on a basis that is learned from the graph and the signals."""
 
+from functools import cached_property
 from numbers import Real
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import clone
+from sklearn.utils.validation import check_is_fitted
 
 from graphdl.coding.arrays import check_weight
+from graphdl.dictionaries.base import restoration
 from graphdl.dictionaries.cluster_start import fill_from_clusters
 from graphdl.dictionaries.learned import LearnedDictionary
 from graphdl.dictionaries.loop import Learner
@@ -16,22 +18,7 @@ from graphdl.errors import InputError
 from graphdl.graphs.adaptive import adaptive_basis, with_shortcuts
 from graphdl.graphs.basis import RotationBasis
 from graphdl.needs import Needs
-from graphdl.restoration.prior import Prior, Settings
-from graphdl.restoration.restorer import Restorer
-from graphdl.restoration.tuning import (
-    MULTISCALE,
-    SHRINKAGE,
-    Folds,
-    completed,
-    rank_limit,
-    shrinkage_rule,
-)
-
-MAX_RANK = 128
-FOLD_PASSES = 2
-# Beyond this size the search would take several times as long as the training.
-MAX_SEARCHED_NODES = 3000
-LADDERS = {**MULTISCALE, **SHRINKAGE, "adaptivity": (0.0, 0.4, 0.7, 0.9), "blend": (0.0, 0.5, 1.0)}
+from graphdl.samples import MAX_TRAINING_VALUES, spaced_indices
 
 
 class AdaptiveSDL(LearnedDictionary):
@@ -116,22 +103,12 @@ class AdaptiveSDL(LearnedDictionary):
             table = learner.table
             learner.penalties.anchors = table.columns.copy(), weight * table.values.astype(float)
 
-    def _fit_restoration(self, X: np.ndarray) -> None:
-        rows, gaps = completed(X)
-        n_nodes = rows.shape[1]
-        rank = rank_limit(n_nodes, min(MAX_RANK, n_nodes // 2))
-        prior = Prior.of(rows, rank, self.basis_, with_sample=self.blend != 0)
-        prior.dictionary = self._implied_covariance(self._usage(rows), rank)
-        blend = 0.5 if self.blend == "auto" else float(self.blend)
-        start = Settings(blend, multiscale=0.2, shrinkage=shrinkage_rule(rows), adaptivity=0.4)
-        self.restorer_ = Restorer.untuned(prior, start)
-        if self.blend == "auto" and n_nodes <= MAX_SEARCHED_NODES:
-            # Atoms remember their training signals, so each fold needs a dictionary of its own.
-            passes = min(self.max_iter, FOLD_PASSES)
-            trial = clone(self).set_params(blend=blend, max_iter=passes, verbose=False)
-            folds = Folds(lambda kept: trial.fit(rows[kept]).restorer_.prior, rows, gaps)
-            self.restorer_ = folds.restorer(prior, LADDERS, start)
-        self.learned_parameters_ = self.restorer_.summary(*LADDERS)
+    def _keep_for_restoration(self, X: np.ndarray) -> None:
+        """The prior is learned from these rows, and tuned, on first use."""
+        self.training_rows_ = X[spaced_indices(len(X), X.shape[1], MAX_TRAINING_VALUES)]
 
-    def _restorer(self) -> Restorer:
-        return self.restorer_
+    @cached_property
+    def learned_parameters_(self) -> dict[str, float]:
+        """The weights of the prior."""
+        check_is_fitted(self)
+        return restoration().learned_parameters(self)

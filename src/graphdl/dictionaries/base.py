@@ -1,14 +1,15 @@
 """What all dictionaries share: centring, gaps, coding and scoring."""
 
 from functools import cached_property, partial
+from importlib import import_module
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn import get_config
+from sklearn.base import ClassNamePrefixFeaturesOutMixin
+from sklearn.utils.validation import check_is_fitted
 
 from graphdl.coding.arrays import (
     Matrix,
@@ -19,19 +20,20 @@ from graphdl.coding.arrays import (
     working_dtype,
 )
 from graphdl.coding.omp import Coder
+from graphdl.dictionaries.usage import Usage, faint_nodes
 from graphdl.errors import InputError
 from graphdl.graphs.basis import RotationBasis
-from graphdl.restoration.dictionary import DictionaryRestoration
-from graphdl.restoration.rows import observed_means
+from graphdl.labels import without_mask
+from graphdl.samples import MAX_TRAINING_VALUES, evenly_spaced, observed_means, shrinkage_rule
+from graphdl.signal_estimator import SignalEstimator
 
 DEFAULT_SPARSITY = 6
 # The largest dense array of atoms that is ever built: 4 GiB of float64.
 MAX_DENSE_ENTRIES = 2**29
+MAX_CODED_ROWS = 1024
 
 
-class Dictionary(
-    DictionaryRestoration, ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
-):
+class Dictionary(ClassNamePrefixFeaturesOutMixin, SignalEstimator):
     """A model `signals ≈ offset_ + codes @ components_` with sparse codes.
 
     A subclass has the parameters `n_nonzero_coefs` and `center`, and implements `_learn`.
@@ -53,7 +55,7 @@ class Dictionary(
 
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
         """Learn from the rows of `X`, in which NaN marks a gap."""
-        X = self._validated(X, reset=True)
+        X = self._training_signals(X)
         self._check_size(*X.shape)
         self._cache = {}
         signals = np.array(X, order="C")
@@ -65,11 +67,46 @@ class Dictionary(
         signals -= self.offset_
         self.basis_ = None
         self.error_history_ = np.empty(0)
-        self._learn(signals, gaps)
+        with self._in_node_order():
+            self._learn(signals, gaps)
         del signals, gaps
         self.n_nonzero_coefs_ = self._sparsity(*self.atoms_.shape)
-        self._fit_restoration(X)
+        for name in ("restorer_", "learned_parameters_", "training_rows_"):
+            vars(self).pop(name, None)
+        self._keep_for_restoration(X)
         return self
+
+    def _keep_for_restoration(self, X: np.ndarray) -> None:
+        """Keep a few vectors of statistics. The prior is built from them on first use."""
+        sample = evenly_spaced(X, min(MAX_CODED_ROWS * X.shape[1], MAX_TRAINING_VALUES // 4))
+        rows = np.where(np.isnan(sample), self.mean_, sample)
+        self.usage_ = Usage.of(self, rows)
+        self.variances_ = rows.var(axis=0)
+        self.shrinkage_ = shrinkage_rule(rows)
+        if faint_nodes(self.variances_).any():
+            self.training_rows_ = sample
+
+    def denoise(self, noisy: ArrayLike, noise_sd: float | None = None) -> np.ndarray:
+        """Remove white noise of the given standard deviation, or of the estimated one.
+
+        NaN stays NaN.
+        """
+        return restoration().denoise(self, noisy, noise_sd)
+
+    def estimate_noise(self, noisy: ArrayLike) -> float:
+        """Return the standard deviation of the white noise beyond that of the training signals."""
+        return restoration().estimate_noise(self, noisy)
+
+    def fill(self, X: ArrayLike, times: ArrayLike | None = None) -> np.ndarray:
+        """Return a copy of `X` with estimates in place of NaN. Each row is filled by itself."""
+        return restoration().fill(self, X, times)
+
+    def _for_saving(self) -> Self:
+        """A saved model holds what was learned from the training rows, and not the rows."""
+        stored = super()._for_saving()
+        if vars(stored).pop("training_rows_", None) is not None:
+            vars(stored)["restorer_"] = restoration().restorer_of(self)
+        return stored
 
     def _check_size(self, n_signals: int, n_nodes: int) -> None:
         """Refuse data that are too large for the method, before anything is allocated."""
@@ -89,7 +126,13 @@ class Dictionary(
     def transform(self, X: ArrayLike) -> sparse.csr_array:
         """The OMP code of each row. Gaps are first filled with the training means."""
         X = self._checked(X)
-        return self._coder(X).code(X, self.n_nonzero_coefs_)
+        return self._as_output(self._coder(X).code(X, self.n_nonzero_coefs_))
+
+    def _as_output(self, codes: sparse.csr_array) -> Any:
+        """Dense codes if `set_output` asks for a DataFrame, which cannot wrap sparse ones."""
+        asked = getattr(self, "_sklearn_output_config", {})
+        container = asked.get("transform", get_config()["transform_output"])
+        return codes if container == "default" else codes.toarray()
 
     def inverse_transform(self, codes: Any) -> np.ndarray:
         """The signals that dense or sparse codes stand for."""
@@ -151,7 +194,7 @@ class Dictionary(
         return rows if self.basis_ is None else self.basis_.inverse_transform(rows)
 
     @cached_property
-    def _cache(self) -> dict[Any, Any]:  # type: ignore[override]
+    def _cache(self) -> dict[Any, Any]:
         """Whatever depends only on the fitted model. It is dropped on refit and never saved."""
         return {}
 
@@ -175,26 +218,17 @@ class Dictionary(
             and X.shape[1:] == (self.n_features_in_,)
             and "feature_names_in_" not in state
         ):
-            return np.asarray(X)
+            return np.asarray(without_mask(X))
         check_is_fitted(self, "n_nonzero_coefs_")
-        return self._validated(X, reset=False)
-
-    def _validated(self, X: Any, reset: bool) -> np.ndarray:
-        try:
-            return validate_data(
-                self, X, reset=reset, dtype=[np.float64, np.float32], ensure_all_finite="allow-nan"
-            )
-        except ValueError as error:
-            raise InputError(" ".join(str(error).split())) from error
+        return self._validated(X)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in super().__getstate__().items() if name != "_cache"}
 
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
-        return tags
+
+def restoration() -> Any:
+    """Not an import statement, which the workflow would follow: training does not depend on it."""
+    return import_module("graphdl.restoration.dictionary")
 
 
 def check_dense_size(n_rows: int, n_columns: int, what: str, advice: str = "use SDL") -> None:

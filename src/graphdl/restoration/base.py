@@ -1,93 +1,186 @@
 """The public face of restoration: checks of the input, and what is promised of the output."""
 
-from numbers import Real
-from typing import Any, Self
+from collections.abc import Callable, Sequence
+from copy import copy
+from typing import Annotated, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator
-from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.base import OneToOneFeatureMixin
 
+from graphdl.clock import Clock, in_steps, index_times, time_order
 from graphdl.errors import InputError
-from graphdl.restoration.rows import checked_times
+from graphdl.parameters import Range, check_parameters, check_value
+from graphdl.restoration.angles import components, directions
+from graphdl.restoration.bounds import clip_to_bounds
+from graphdl.signal_estimator import SignalEstimator
+
+# Takes a model, signals in time order and their times. Returns estimates, and perhaps the low
+# and high ends of their intervals.
+Estimate = Callable[[Any, np.ndarray, np.ndarray], Sequence[np.ndarray]]
+
+NoiseLevel = Annotated[float, Range(at_least=0, below=1e150)]
+# Noise explains a reading that crosses a bound by up to this many standard deviations.
+NOISE_REACH = 5
+SCORED_SHARE = 0.2
 
 
-class Filling:
-    """Adds `fill` to an estimator that implements `_fill`."""
+def filled(model: Any, X: Any, times: Any, estimate: Estimate) -> list[np.ndarray]:
+    """Copies of `X` with each result of `estimate` in its gaps, and all readings untouched."""
+    signals = model._validated(X)
+    steps = in_steps(_times_for(model, X, times), len(signals), getattr(model, "clock_", None))
+    order = time_order(steps)
+    readings = _tamed(model, signals[order])
+    estimates = _estimates(model, readings, lambda model, rows: estimate(model, rows, steps[order]))
+    clip_to_bounds(estimates, readings, model.ranges_)
+    gaps = np.isnan(signals)
+    results = []
+    for values in estimates:
+        result = np.empty(signals.shape, signals.dtype)
+        result[order] = values
+        np.copyto(result, signals, where=~gaps)
+        results.append(result)
+    return results
+
+
+def denoised(model: Any, noisy: Any, noise_sd: float | None, restorer: Callable) -> np.ndarray:
+    """`restorer(model)` has `denoise` and `estimate_noise` for checked input."""
+    check_value(noise_sd, NoiseLevel | None, "noise_sd")
+    signals = model._validated(noisy)
+    level = noise_level(model, noisy, restorer) if noise_sd is None else float(noise_sd)
+    if level == 0:
+        return signals.copy()
+    readings = _tamed(model, signals, NOISE_REACH * level)
+    [result] = _estimates(
+        model, readings, lambda model, rows: [restorer(model).denoise(rows, level)]
+    )
+    clip_to_bounds([result], readings, model.ranges_, NOISE_REACH * level)
+    np.copyto(result, signals, where=np.isnan(readings))
+    return result
+
+
+def noise_level(model: Any, noisy: Any, restorer: Callable) -> float:
+    """The standard deviation of the white noise beyond that of the training signals."""
+    readings = _tamed(model, model._validated(noisy))
+    if np.isnan(readings).all():
+        return 0.0
+    levels = [restorer(part).estimate_noise(rows) for part, rows in _parts(model, readings)]
+    return max(levels)
+
+
+def _times_for(model: Any, X: Any, times: Any) -> Any:
+    """A method that treats each row alone has no use for an index, and so none to refuse."""
+    return index_times(X) if times is None and model.needs.times else times
+
+
+def _tamed(model: Any, signals: np.ndarray, margin: float = 0.0) -> np.ndarray:
+    return signals if model.ranges_ is None else model.ranges_.tamed(signals, margin=margin)
+
+
+def _parts(model: Any, signals: np.ndarray) -> list[tuple[Any, np.ndarray]]:
+    """The model with its signals; or, for directions, a model each for sines and for cosines."""
+    if model.ranges_ is None or not model.ranges_.angles.any():
+        return [(model, signals)]
+    if not hasattr(model, "cosine_model_"):
+        raise InputError(
+            f"column {model.ranges_.angles.argmax()} looks like angles in degrees, which a "
+            "dictionary cannot restore; use SpaceTime, Temporal, Wiener or Tikhonov"
+        )
+    models = (model, model.cosine_model_)
+    return list(zip(models, components(signals, model.ranges_.angles), strict=True))
+
+
+def _estimates(model: Any, signals: np.ndarray, estimate: Callable) -> list[np.ndarray]:
+    first, *others = (list(estimate(part, rows)) for part, rows in _parts(model, signals))
+    return directions(first, others[0], model.ranges_) if others else first
+
+
+class RestorationEstimator(OneToOneFeatureMixin, SignalEstimator):
+    """An estimator whose only job is restoration. A subclass implements `_learn` and `_fill`.
+
+    Both get arrays with NaN for gaps and for wild readings, in time order, and each row's time in
+    sampling steps. `clock_` is None unless `fit` was given dates.
+    """
+
+    clock_: Clock | None = None
+
+    def fit(self, X: ArrayLike, y: Any = None, times: ArrayLike | None = None) -> Self:
+        """Learn from the rows of `X`, in which NaN marks a gap. `times` is as in `fill`."""
+        check_parameters(self)
+        vars(self).pop("cosine_model_", None)
+        signals = self._training_signals(X)
+        times = _times_for(self, X, times)
+        self.clock_ = Clock.of(times)
+        steps = in_steps(times, len(signals), self.clock_)
+        order = time_order(steps)
+        signals, steps = signals[order], steps[order]
+        assert self.ranges_ is not None
+        with self._in_node_order():
+            if self.ranges_.angles.any():
+                signals, cosines = components(signals, self.ranges_.angles)
+                twin = copy(self)
+                twin._learn(cosines, steps)
+                self.cosine_model_ = twin
+            self._learn(signals, steps)
+        return self
 
     def fill(self, X: ArrayLike, times: ArrayLike | None = None) -> np.ndarray:
         """Return a copy of `X` with estimates in place of NaN, and all other values untouched.
 
-        `times` gives each row's time in sampling steps, for the methods that use time.
+        `times` gives each row's time, as dates or in sampling steps, in any order. By default it
+        is a DataFrame's index of times, or else one step from each row to the next.
         """
-        signals = self._signals(X)
-        times = checked_times(times, len(signals))
-        gaps = np.isnan(signals)
-        result = signals.copy()
-        if gaps.any():
-            result[gaps] = self._fill(signals, times)[gaps]
-        return result
+        return filled(self, X, times, _fill_if_needed)[0]
+
+    def transform(self, X: ArrayLike) -> np.ndarray:
+        """The same as `fill`, for pipelines."""
+        return self.fill(X)
+
+    def fit_transform(self, X: ArrayLike, y: Any = None, times: ArrayLike | None = None) -> Any:
+        """Learn from `X`, and fill its gaps."""
+        return self.fit(X, times=times).fill(X, times)
+
+    def score(self, X: ArrayLike, y: Any = None, times: ArrayLike | None = None) -> float:
+        """Hide a fixed random fifth of the readings, and return minus the fills' squared error."""
+        signals = self._validated(X)
+        hidden = np.random.default_rng(0).random(signals.shape) < SCORED_SHARE
+        given: Any = np.where(hidden, np.nan, signals)
+        if hasattr(X, "mask") and hasattr(X, "columns"):
+            given = X.mask(hidden)
+        errors = (self.fill(given, times) - signals)[hidden & ~np.isnan(signals)]
+        return -float(np.mean(errors**2)) if len(errors) else 0.0
+
+    def _filled(self, X: Any, times: Any, estimate: Estimate) -> tuple[np.ndarray, ...]:
+        return tuple(filled(self, X, times, estimate))
+
+    def _learn(self, signals: np.ndarray, times: np.ndarray) -> None:
+        raise NotImplementedError
 
     def _fill(self, signals: np.ndarray, times: np.ndarray) -> np.ndarray:
         raise NotImplementedError
 
-    def _signals(self, X: ArrayLike, reset: bool = False) -> np.ndarray:
-        if not reset:
-            check_is_fitted(self)
-        try:
-            return validate_data(
-                self, X, reset=reset, dtype=[np.float64, np.float32], ensure_all_finite="allow-nan"
-            )
-        except ValueError as error:
-            raise InputError(str(error).splitlines()[0]) from error
 
-
-class Denoising(Filling):
-    """Adds `denoise`, `estimate_noise` and `fill` to an estimator that implements `_restorer`."""
+class Denoiser(RestorationEstimator):
+    """Adds `denoise` and `estimate_noise`. A subclass implements `_learn` and `_restorer`."""
 
     def denoise(self, noisy: ArrayLike, noise_sd: float | None = None) -> np.ndarray:
         """Remove white noise of the given standard deviation, or of the estimated one.
 
         NaN stays NaN.
         """
-        signals = self._signals(noisy)
-        if noise_sd is None:
-            noise_sd = self.estimate_noise(noisy)
-        if not isinstance(noise_sd, Real) or not 0 <= float(noise_sd) < 1e150:
-            raise InputError(f"noise_sd must be a finite number of at least 0, not {noise_sd!r}")
-        if noise_sd == 0:
-            return signals.copy()
-        result = self._restorer().denoise(signals, float(noise_sd))
-        result[np.isnan(signals)] = np.nan
-        return result
+        return denoised(self, noisy, noise_sd, type(self)._restorer)
 
     def estimate_noise(self, noisy: ArrayLike) -> float:
         """Return the standard deviation of the white noise beyond that of the training signals."""
-        signals = self._signals(noisy)
-        return 0.0 if np.isnan(signals).all() else self._restorer().estimate_noise(signals)
+        return noise_level(self, noisy, type(self)._restorer)
 
     def _fill(self, signals: np.ndarray, times: np.ndarray) -> np.ndarray:
         return self._restorer().fill(signals)
 
     def _restorer(self) -> Any:
-        """An object with the three methods, for checked input."""
+        """An object with `denoise`, `estimate_noise` and `fill`, for checked input."""
         raise NotImplementedError
 
 
-class RestorationEstimator(Filling, BaseEstimator):
-    """An estimator whose only job is restoration. A subclass implements `_learn`."""
-
-    def fit(self, X: ArrayLike, y: Any = None, times: ArrayLike | None = None) -> Self:
-        """Learn from the rows of `X`, which are in time order. NaN marks a gap."""
-        signals = self._signals(X, reset=True)
-        self._learn(signals, checked_times(times, len(signals)))
-        return self
-
-    def _learn(self, signals: np.ndarray, times: np.ndarray) -> None:
-        raise NotImplementedError
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
+def _fill_if_needed(model: Any, signals: np.ndarray, times: np.ndarray) -> list[np.ndarray]:
+    return [model._fill(signals, times) if np.isnan(signals).any() else signals.copy()]

@@ -57,6 +57,12 @@ class Prior:
         basis_variances = None if basis is None else column_energies(basis.transform(scaled))
         return cls(mean, column_energies(scaled), rank, sample, None, basis, basis_variances)
 
+    def scaled(self, units: np.ndarray) -> "Prior":
+        """The prior of signals that are `units` times as large. It must have only a sample part."""
+        assert self.sample is not None
+        sample = Covariance(self.sample.factors * units, self.sample.diagonal * units**2)
+        return Prior(self.mean * units, self.variances * units**2, self.rank, sample)
+
     @property
     def spread(self) -> float:
         """The typical deviation of a node from its mean; 1 if the signals never vary."""

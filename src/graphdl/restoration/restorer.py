@@ -8,7 +8,8 @@ from scipy.special import chdtr
 
 from graphdl.restoration.gaussian import Precision
 from graphdl.restoration.prior import Prior, Settings
-from graphdl.restoration.rows import evenly_spaced, in_blocks
+from graphdl.restoration.rows import in_blocks
+from graphdl.samples import evenly_spaced
 
 # The noise levels, as shares of the prior's spread, at which the denoiser is tuned.
 LOW_NOISE, HIGH_NOISE = 0.1, 0.5
@@ -20,13 +21,20 @@ CLIPPED_MEAN = chdtr(3, OUTLIER_LIMIT) + OUTLIER_LIMIT * (1 - chdtr(1, OUTLIER_L
 
 @dataclass(eq=False)
 class Restorer:
-    """The settings for each use. `plain_filling` is the best without the multiscale part."""
+    """The settings for each use. `plain_filling` is the best without the multiscale part.
+
+    With `units`, gaps are filled with each node measured in its own. `for_faint_nodes` fills the
+    `faint_nodes`, which a dictionary has all but ignored.
+    """
 
     prior: Prior
     low_noise: Settings
     high_noise: Settings
     filling: Settings
     plain_filling: Settings
+    units: np.ndarray | None = None
+    faint_nodes: np.ndarray | None = None
+    for_faint_nodes: "Restorer | None" = None
 
     def summary(self, *names: str) -> dict[str, float]:
         """The named settings for each use, such as `blend_filling`."""
@@ -47,12 +55,17 @@ class Restorer:
     def fill(self, signals: np.ndarray) -> np.ndarray:
         """Average two conditional means, since a basis learned from few rows can mislead."""
         chosen = dict.fromkeys([self.filling, self.plain_filling])
-        precisions = [Precision(self.prior.covariance(settings)) for settings in chosen]
-        return in_blocks(
-            lambda rows: np.mean([precision.fill(rows) for precision in precisions], axis=0),
+        prior = self.prior if self.units is None else self.prior.scaled(1 / self.units)
+        units = 1.0 if self.units is None else self.units
+        precisions = [Precision(prior.covariance(settings)) for settings in chosen]
+        filled = in_blocks(
+            lambda rows: units * np.mean([each.fill(rows / units) for each in precisions], axis=0),
             signals,
             self.prior.mean,
         )
+        if self.for_faint_nodes is not None:
+            filled[:, self.faint_nodes] = self.for_faint_nodes.fill(signals)[:, self.faint_nodes]
+        return filled
 
     def estimate_noise(self, noisy: np.ndarray) -> float:
         """Maximise the likelihood of C + σ²I over σ, by solving |Qy|² = tr(Q).

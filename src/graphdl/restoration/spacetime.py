@@ -65,7 +65,7 @@ class SpaceTime(RestorationEstimator):
         self, X: Any, times: Any = None, coverage: float = 0.9
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Return `fill(X)`, and bounds that hold the truth in the share `coverage` of the gaps."""
-        values, signals = np.asarray(self.fill(X, times)), self._signals(X)
+        values, signals = np.asarray(self.fill(X, times)), self._validated(X)
         gaps = np.isnan(signals)
         cut = ~gaps & (np.random.default_rng(0).random(gaps.shape) < 0.1)
         errors = abs(np.asarray(self.fill(np.where(cut, np.nan, signals), times)) - signals)[cut]

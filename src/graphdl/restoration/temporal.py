@@ -4,7 +4,7 @@ import numpy as np
 
 from graphdl.needs import Needs
 from graphdl.restoration.base import RestorationEstimator
-from graphdl.restoration.rows import observed_means
+from graphdl.samples import observed_means
 
 
 class Temporal(RestorationEstimator):

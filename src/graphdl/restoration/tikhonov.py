@@ -9,10 +9,11 @@ from scipy import sparse
 from graphdl.graphs.arguments import node_weights
 from graphdl.graphs.laplacians import laplacian as laplacian_of
 from graphdl.needs import DENSE_NODES, Needs
-from graphdl.restoration.base import Denoising, RestorationEstimator
-from graphdl.restoration.rows import evenly_spaced, in_blocks, observed_means
+from graphdl.restoration.base import Denoiser
+from graphdl.restoration.rows import in_blocks
 from graphdl.restoration.solve import Operator, conditional_mean, conjugate_gradients
 from graphdl.restoration.tuning import HIDDEN_SHARE, descend
+from graphdl.samples import evenly_spaced, node_units, observed_means
 
 # The noise levels, as shares of the signals' spread, at which γ is chosen.
 NOISE_LEVELS = (0.1, 0.3, 1.0, 3.0)
@@ -30,10 +31,11 @@ class Penalty:
     ridge: float = 0.01
 
 
-class Tikhonov(Denoising, RestorationEstimator):
+class Tikhonov(Denoiser):
     """Minimise |y - x|² + γ x'(L + εI)x, for the deviations from each node's training mean.
 
-    Gaps take the values that minimise the penalty. γ and ε are chosen by restoring training rows.
+    Gaps take the values that minimise the penalty, with each node in units of its own standard
+    deviation. γ and ε are chosen by restoring training rows.
 
     Parameters
     ----------
@@ -50,19 +52,19 @@ class Tikhonov(Denoising, RestorationEstimator):
     def _learn(self, signals: np.ndarray, times: np.ndarray) -> None:
         mean = observed_means(signals)
         weights = node_weights(signals, self.graph, self.laplacian)
-        self.smoother_ = Smoother.learn(signals, mean, weights)
+        self.smoother_ = GraphFilter.learn(signals, mean, weights)
         self.learned_parameters_ = {
             "gamma_over_noise_variance": self.smoother_.precisions.tolist(),
             "ridge_denoising": self.smoother_.ridges.tolist(),
             "ridge_filling": self.smoother_.filling_ridge,
         }
 
-    def _restorer(self) -> "Smoother":
+    def _restorer(self) -> "GraphFilter":
         return self.smoother_
 
 
 @dataclass(eq=False)
-class Smoother:
+class GraphFilter:
     """A fitted Tikhonov model. `precisions` (γ/σ²) and `ridges` belong to `noise_sds`."""
 
     mean: np.ndarray
@@ -73,34 +75,50 @@ class Smoother:
     filling_ridge: float
     partners: np.ndarray
     contrast_variances: np.ndarray
+    units: np.ndarray | None = None
 
     @classmethod
-    def learn(cls, signals: np.ndarray, mean: np.ndarray, weights: sparse.csr_array) -> "Smoother":
+    def learn(
+        cls, signals: np.ndarray, mean: np.ndarray, weights: sparse.csr_array
+    ) -> "GraphFilter":
         laplacian = laplacian_of(weights, "trace_scaled")
         clean = evenly_spaced(signals, TUNING_VALUES) - mean
         rng = np.random.default_rng(0)
         noise, hidden = rng.standard_normal(clean.shape), rng.random(clean.shape) < HIDDEN_SHARE
         noise_sds = np.multiply(NOISE_LEVELS, np.sqrt(np.mean(np.nan_to_num(clean) ** 2)) or 1)
 
-        def tuned(restore: Any, given: np.ndarray, start: Penalty, **ladders: Any) -> Penalty:
+        def tuned(
+            restore: Any, given: np.ndarray, truth: np.ndarray, start: Penalty, **ladders: Any
+        ) -> Penalty:
             return descend(
-                lambda penalty: np.nansum((restore(laplacian, penalty)(given) - clean) ** 2),
+                lambda penalty: np.nansum((restore(laplacian, penalty)(given) - truth) ** 2),
                 {**ladders, "ridge": RIDGES},
                 start,
             )
 
         penalties = [
-            tuned(_smoothing, clean + sd * noise, Penalty(level**2), strength=STRENGTHS)
+            tuned(_smoothing, clean + sd * noise, clean, Penalty(level**2), strength=STRENGTHS)
             for level, sd in zip(NOISE_LEVELS, noise_sds, strict=True)
         ]
         precisions = np.array([penalty.strength for penalty in penalties]) / noise_sds**2
         ridges = np.array([penalty.ridge for penalty in penalties])
-        filling = tuned(_interpolation, np.where(hidden, np.nan, clean), Penalty())
+        constant = np.fmax.reduce(signals) == np.fmin.reduce(signals)
+        units = np.where(constant, 0.0, node_units(signals))
+        standard = _in_units(clean, units)
+        filling = tuned(_interpolation, np.where(hidden, np.nan, standard), standard, Penalty())
         partners = weights.argmax(axis=1)
         squares, counts = _contrasts(signals, mean, partners)
         variances = np.where(counts > 0, squares / np.maximum(counts, 1), np.inf)
         return cls(
-            mean, laplacian, noise_sds, precisions, ridges, filling.ridge, partners, variances
+            mean,
+            laplacian,
+            noise_sds,
+            precisions,
+            ridges,
+            filling.ridge,
+            partners,
+            variances,
+            units,
         )
 
     def denoise(self, noisy: np.ndarray, noise_sd: float) -> np.ndarray:
@@ -112,8 +130,11 @@ class Smoother:
         return in_blocks(_smoothing(self.laplacian, penalty), noisy, self.mean)
 
     def fill(self, signals: np.ndarray) -> np.ndarray:
-        penalty = Penalty(ridge=self.filling_ridge)
-        return in_blocks(_interpolation(self.laplacian, penalty), signals, self.mean)
+        interpolate = _interpolation(self.laplacian, Penalty(ridge=self.filling_ridge))
+        units = np.ones(len(self.mean)) if self.units is None else self.units
+        return in_blocks(
+            lambda rows: units * interpolate(_in_units(rows, units)), signals, self.mean
+        )
 
     def estimate_noise(self, noisy: np.ndarray) -> float:
         """Noise adds 2σ² to the variance of the difference along each node's heaviest edge."""
@@ -126,6 +147,11 @@ class Smoother:
         trust = counts[usable] / (usual + np.median(usual) + self.noise_sds[0] ** 2) ** 2
         excess = np.average(squares[usable] / counts[usable] - usual, weights=trust)
         return float(np.sqrt(max(excess, 0) / 2))
+
+
+def _in_units(deviations: np.ndarray, units: np.ndarray) -> np.ndarray:
+    """A node that never varied has the unit 0, and tells its neighbours nothing."""
+    return deviations / np.where(units > 0, units, np.inf)
 
 
 def _contrasts(

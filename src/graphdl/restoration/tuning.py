@@ -4,6 +4,7 @@ Neighbours in time are nearly equal, so the rows are held out in contiguous bloc
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -13,7 +14,8 @@ import numpy as np
 from graphdl.restoration.gaussian import Precision
 from graphdl.restoration.prior import Prior, Settings
 from graphdl.restoration.restorer import HIGH_NOISE, LOW_NOISE, Restorer
-from graphdl.restoration.rows import evenly_spaced, in_blocks, observed_means
+from graphdl.restoration.rows import in_blocks
+from graphdl.samples import MAX_TRAINING_VALUES, evenly_spaced, observed_means, shrinkage_rule  # noqa: F401
 
 Ladders = Mapping[str, Sequence[float]]
 
@@ -39,8 +41,7 @@ SHRINKAGE: Ladders = {
 MULTISCALE: Ladders = {"multiscale": (0.0, 0.03, 0.1, 0.2, 0.35, 0.5, 0.7)}
 N_FOLDS, N_BLOCKS = 4, 12
 HIDDEN_SHARE = 0.3
-# The most values that are learned from, that are held in factors, and that each fold scores.
-MAX_TRAINING_VALUES = 2**25
+# The most values that are held in factors, and that each fold scores.
 MAX_FACTOR_VALUES = 2**23
 FOLD_VALUES = 12_000
 # A step must gain this share of the squared error, or it is taken for chance.
@@ -56,7 +57,7 @@ class Folds:
 
     def __init__(self, learn: Callable[[np.ndarray], Prior], rows: np.ndarray, gaps: np.ndarray):
         rng = np.random.default_rng(0)
-        self.folds = []
+        self.folds: list[tuple[Any, ...]] = []
         for kept, block in held_out_blocks(len(rows)):
             prior = learn(kept)
             clean = evenly_spaced(rows[block], FOLD_VALUES) - prior.mean
@@ -79,11 +80,26 @@ class Folds:
             error += np.sum(scored * (filled - clean) ** 2)
         return error
 
-    def restorer(self, prior: Prior, ladders: Ladders, start: Settings) -> Restorer:
-        """Tune for high noise, low noise and gaps, the later searches starting from the first."""
+    def scaled(self, units: np.ndarray) -> "Folds":
+        """The same folds, with each node's values multiplied by its unit."""
+        other = copy(self)
+        other.folds = [
+            (prior.scaled(units), clean * units, *rest) for prior, clean, *rest in self.folds
+        ]
+        return other
+
+    def denoising_settings(
+        self, prior: Prior, ladders: Ladders, start: Settings
+    ) -> tuple[Settings, Settings]:
+        """The best settings for low noise and for high noise."""
         high_sd, low_sd = HIGH_NOISE * prior.spread, LOW_NOISE * prior.spread
         high = descend(lambda settings: self.denoising_error(settings, high_sd), ladders, start)
         low = descend(lambda settings: self.denoising_error(settings, low_sd), ladders, high)
+        return low, high
+
+    def restorer(self, prior: Prior, ladders: Ladders, start: Settings) -> Restorer:
+        """Tune for noise and then for gaps."""
+        low, high = self.denoising_settings(prior, ladders, start)
         return Restorer(prior, low, high, *self.filling_settings(ladders, high))
 
     def filling_settings(self, ladders: Ladders, start: Settings) -> tuple[Settings, Settings]:
@@ -129,18 +145,6 @@ def descend(error: Callable[[Any], float], ladders: Ladders, start: Any) -> Any:
 
 def rank_limit(n_nodes: int, most: int) -> int:
     return max(1, min(most, n_nodes, max(8, MAX_FACTOR_VALUES // n_nodes)))
-
-
-def shrinkage_rule(rows: np.ndarray) -> float:
-    """Ledoit and Wolf's weight for the identity, from the Gram matrix of a few complete rows."""
-    n_rows, n_nodes = rows.shape
-    rows = evenly_spaced(rows, 256 * n_nodes)
-    rows -= rows.mean(axis=0)
-    gram = rows @ rows.T / len(rows)
-    energy = np.vdot(gram, gram)
-    distance = energy - gram.trace() ** 2 / n_nodes
-    uncertainty = (len(rows) * np.sum(gram.diagonal() ** 2) - energy) / n_rows
-    return float(np.clip(uncertainty / distance, 1e-3, 1)) if distance > 0 and n_rows > 2 else 1.0
 
 
 def completed(signals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

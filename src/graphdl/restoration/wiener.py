@@ -3,15 +3,16 @@
 import numpy as np
 
 from graphdl.needs import DENSE_NODES, Needs
-from graphdl.restoration.base import Denoising, RestorationEstimator
+from graphdl.restoration.base import Denoiser
 from graphdl.restoration.prior import Prior, Settings
 from graphdl.restoration.restorer import Restorer
-from graphdl.restoration.tuning import SHRINKAGE, Folds, completed, rank_limit, shrinkage_rule
+from graphdl.restoration.tuning import SHRINKAGE, Folds, completed, rank_limit
+from graphdl.samples import node_units, shrinkage_rule
 
 MAX_RANK = 1024
 
 
-class Wiener(Denoising, RestorationEstimator):
+class Wiener(Denoiser):
     """Wiener filtering and the Gaussian conditional mean, on a shrunk training covariance.
 
     The weight and the shape of the diagonal that the covariance is shrunk to are chosen on
@@ -28,11 +29,17 @@ class Wiener(Denoising, RestorationEstimator):
         pass
 
     def _learn(self, signals: np.ndarray, times: np.ndarray) -> None:
-        rows, gaps = completed(signals)
+        units = node_units(signals)
+        rows, gaps = completed(signals / units)
         rank = rank_limit(rows.shape[1], MAX_RANK)
         folds = Folds(lambda kept: Prior.of(rows[kept], rank), rows, gaps)
         start = Settings(shrinkage=shrinkage_rule(rows))
-        self.restorer_ = folds.restorer(Prior.of(rows, rank), SHRINKAGE, start)
+        # Noise is alike on all nodes in the data's own units, so denoising returns to them.
+        prior = Prior.of(rows, rank).scaled(units)
+        low, high = folds.scaled(units).denoising_settings(prior, SHRINKAGE, start)
+        self.restorer_ = Restorer(
+            prior, low, high, *folds.filling_settings(SHRINKAGE, start), units
+        )
         self.learned_parameters_ = self.restorer_.summary(*SHRINKAGE)
 
     def _restorer(self) -> Restorer:
