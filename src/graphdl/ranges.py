@@ -126,13 +126,15 @@ def _angle_nodes(signals: np.ndarray, least: np.ndarray, most: np.ndarray) -> np
     in_range = ((least >= 0) & (most <= 360)) | ((least >= -180) & (most <= 180))
     angles = in_range & (most - least >= 330)
     for node in np.flatnonzero(angles):
-        column = signals[:, node]
-        steps = np.abs(np.diff(column[~np.isnan(column)]))
+        column = signals[~np.isnan(signals[:, node]), node]
+        steps = np.abs(np.diff(column))
         wraps, usual = steps[steps > 270], np.minimum(steps, 360 - steps)
         angles[node] = (
             len(wraps) >= max(3, np.count_nonzero(usual > 90) / 2)
             and np.median(360 - wraps) <= 3 * np.quantile(usual, 0.75)
-            and np.count_nonzero(column == least[node]) < len(column) / 4
+            and min(np.mean(column < least[node] + 45), np.mean(column > most[node] - 45)) > 0.02
+            # A machine that is either off or at full power leaps too.
+            and np.mean(column == least[node]) < 0.25
         )
     return angles
 
