@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import networkx
 import numpy as np
@@ -202,3 +203,14 @@ def test_pipelines_searches_and_frames_as_output(field):
         assert filled.notna().all(axis=None)
     search = GridSearchCV(Tikhonov(), {"graph": [np.zeros((40, 40)), field.graph]}, cv=2)
     assert search.fit(frame).best_index_ == 1
+
+
+@pytest.mark.parametrize("model", [Wiener(), Tikhonov(), AdaptiveSDL(blend=0.5, **QUICK)], ids=repr)
+def test_another_season_is_not_taken_for_noise(model):
+    path = Path(__file__).parents[2] / "resources" / "weather" / "temperatures.csv"
+    weather = pd.read_csv(path, index_col=0, parse_dates=True)
+    summer, winter = weather[weather.index.month.isin(range(5, 10))], weather[:59]
+    model.fit(summer)
+    for noise_sd, most in [(0.5, 1.05), (3, 0.97)]:
+        given = noisy(winter, noise_sd)
+        assert rmse(model.denoise(given), winter) < most * rmse(given, winter)

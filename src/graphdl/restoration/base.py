@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from copy import copy
+from functools import partial
 from typing import Annotated, Any, Self
 
 import numpy as np
@@ -13,6 +14,7 @@ from graphdl.errors import InputError
 from graphdl.parameters import Range, check_parameters, check_value
 from graphdl.restoration.angles import components, directions
 from graphdl.restoration.bounds import clip_to_bounds
+from graphdl.restoration.noise import best_share, noise_ceiling
 from graphdl.signal_estimator import SignalEstimator
 
 # Takes a model, signals in time order and their times. Returns estimates, and perhaps the low
@@ -22,6 +24,9 @@ Estimate = Callable[[Any, np.ndarray, np.ndarray], Sequence[np.ndarray]]
 NoiseLevel = Annotated[float, Range(at_least=0, below=1e150)]
 # Noise explains a reading that crosses a bound by up to this many standard deviations.
 NOISE_REACH = 5
+# Signals are unfamiliar if their noise seems this many times more than they can hold. The noise
+# is then put somewhat below that ceiling, since too low an estimate does less harm than too high.
+UNFAMILIAR, BELOW_CEILING = 1.3, 0.8
 SCORED_SHARE = 0.2
 
 
@@ -47,13 +52,19 @@ def denoised(model: Any, noisy: Any, noise_sd: float | None, restorer: Callable)
     """`restorer(model)` has `denoise` and `estimate_noise` for checked input."""
     check_value(noise_sd, NoiseLevel | None, "noise_sd")
     signals = model._validated(noisy)
-    level = noise_level(model, noisy, restorer) if noise_sd is None else float(noise_sd)
+    level, unfamiliar = _noise(model, signals, restorer) if noise_sd is None else (noise_sd, False)
     if level == 0:
         return signals.copy()
     readings = _tamed(model, signals, NOISE_REACH * level)
-    [result] = _estimates(
-        model, readings, lambda model, rows: [restorer(model).denoise(rows, level)]
-    )
+
+    def estimate(part: Any, rows: np.ndarray) -> list[np.ndarray]:
+        denoise = partial(restorer(part).denoise, noise_sd=float(level))
+        result = denoise(rows)
+        if unfamiliar:
+            result += (1 - best_share(denoise, rows, level)) * (rows - result)
+        return [result]
+
+    [result] = _estimates(model, readings, estimate)
     clip_to_bounds([result], readings, model.ranges_, NOISE_REACH * level)
     np.copyto(result, signals, where=np.isnan(readings))
     return result
@@ -61,11 +72,23 @@ def denoised(model: Any, noisy: Any, noise_sd: float | None, restorer: Callable)
 
 def noise_level(model: Any, noisy: Any, restorer: Callable) -> float:
     """The standard deviation of the white noise beyond that of the training signals."""
-    readings = _tamed(model, model._validated(noisy))
+    return _noise(model, model._validated(noisy), restorer)[0]
+
+
+def _noise(model: Any, signals: np.ndarray, restorer: Callable) -> tuple[float, bool]:
+    """The noise level, and whether the signals are unlike those of training.
+
+    A model takes all that is new to it for noise. If that is more than the signals can hold, they
+    come from other conditions, such as another season.
+    """
+    readings = _tamed(model, signals)
     if np.isnan(readings).all():
-        return 0.0
-    levels = [restorer(part).estimate_noise(rows) for part, rows in _parts(model, readings)]
-    return max(levels)
+        return 0.0, False
+    level, ceiling = max(
+        (restorer(part).estimate_noise(rows), noise_ceiling(rows))
+        for part, rows in _parts(model, readings)
+    )
+    return (BELOW_CEILING * ceiling, True) if level > UNFAMILIAR * ceiling else (level, False)
 
 
 def _times_for(model: Any, X: Any, times: Any) -> Any:
