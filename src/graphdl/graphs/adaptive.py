@@ -19,6 +19,8 @@ MAX_EDGES_PER_NODE = 64
 # half. Measuring after each merge would make a hub cost O(N²).
 MAX_EAGER_NEIGHBORS = 256
 MAX_SHORTCUT_NODES = 5_000
+# Correlations are compared in steps of one over this.
+_GRID = 2.0**26
 
 
 def adaptive_basis(graph: Any, signals: ArrayLike) -> RotationBasis:
@@ -60,17 +62,20 @@ def with_shortcuts(graph: Any, signals: np.ndarray) -> sparse.csr_array:
 def _heaviest_edges(weights: sparse.csr_array) -> sparse.csr_array:
     for node in np.flatnonzero(np.diff(weights.indptr) > MAX_EDGES_PER_NODE):
         row = weights.data[weights.indptr[node] : weights.indptr[node + 1]]
-        row[np.argsort(-row, kind="stable")[MAX_EDGES_PER_NODE:]] = 0
+        row[
+            np.argsort(-(row / row.max()).astype(np.float32), kind="stable")[MAX_EDGES_PER_NODE:]
+        ] = 0
     weights.eliminate_zeros()
     return weights.maximum(weights.T)
 
 
 @kernel(fastmath=True)
 def _inner(rows: np.ndarray, first: int, second: int) -> float:
-    total = np.float32(0)
+    """Summed in float64 and then rounded, so the processor's order of summing decides no merge."""
+    total = 0.0
     for column in range(rows.shape[1]):
-        total += rows[first, column] * rows[second, column]
-    return np.float64(total)
+        total += np.float64(rows[first, column]) * np.float64(rows[second, column])
+    return np.round(total * _GRID) / _GRID
 
 
 @kernel

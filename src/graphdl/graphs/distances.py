@@ -4,7 +4,7 @@ Each metric is an increasing function of the Euclidean distance between embedded
 so one k-d tree serves them all.
 """
 
-from typing import Literal, get_args
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,69 +12,40 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from graphdl.errors import InputError
-from graphdl.threads import thread_count
+from graphdl.parameters import check_value
 
 Metric = Literal["euclidean", "cosine", "great_circle"]
 
 EARTH_RADIUS_KM = 6371.0088
 MAX_PAIRS = 100_000_000
-# Past this many dimensions a k-d tree visits nearly every point.
-MAX_TREE_DIMENSIONS = 16
 
 
 def all_distances(points: ArrayLike, metric: Metric) -> np.ndarray:
     """Return the square matrix of distances."""
-    embedded = _embed(points, metric)
-    _refuse_too_many(len(embedded) ** 2)
-    return _from_chords(cdist(embedded, embedded), metric)
+    embedded = embed(points, metric)
+    refuse_too_many(len(embedded) ** 2)
+    return from_chords(cdist(embedded, embedded), metric)
 
 
 def pairs_within(
     points: ArrayLike, radius: float, metric: Metric
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return i, j and the distance of each pair i < j that is at most `radius` apart."""
-    tree = KDTree(_embed(points, metric))
-    # The margin leaves pairs at exactly the radius to the comparison below.
+    tree = KDTree(embed(points, metric))
+    # Pairs at exactly the radius count, whichever way their distance was rounded.
+    radius = float(radius) * (1 + 1e-12)
     chord = _to_chord(radius, metric) * (1 + 1e-9)
     if tree.n**2 > MAX_PAIRS:
-        _refuse_too_many(tree.count_neighbors(tree, chord))
+        refuse_too_many(tree.count_neighbors(tree, chord))
     pairs = tree.sparse_distance_matrix(tree, chord, output_type="ndarray")
-    distances = _from_chords(pairs["v"], metric)
+    distances = from_chords(pairs["v"], metric)
     kept = (pairs["i"] < pairs["j"]) & (distances <= radius)
     return pairs["i"][kept], pairs["j"][kept], distances[kept]
 
 
-def nearest_neighbors(
-    points: ArrayLike, n_neighbors: int, metric: Metric
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the distances and indices of each point's nearest others, or of all if fewer."""
-    embedded = _embed(points, metric)
-    n_points, n_dimensions = embedded.shape
-    n_found = min(n_neighbors + 1, n_points)
-    _refuse_too_many(n_points * n_found)
-    if n_dimensions <= MAX_TREE_DIMENSIONS:
-        tree = KDTree(embedded, leafsize=32)
-        chords = np.empty((n_points, n_found))
-        indices = np.empty((n_points, n_found), dtype=np.int32)
-        # Asking in the tree's own order keeps its leaves in the cache.
-        chords[tree.indices], indices[tree.indices] = tree.query(
-            embedded[tree.indices], range(1, n_found + 1), workers=thread_count()
-        )
-    else:
-        from sklearn.neighbors import NearestNeighbors
-
-        centred = embedded - embedded.mean(axis=0)
-        chords, indices = NearestNeighbors(n_neighbors=n_found).fit(centred).kneighbors(centred)
-    # Among equal points a point need not come first in its own list, or be in it at all.
-    itself = indices == np.arange(n_points)[:, None]
-    itself[~itself.any(axis=1), -1] = True
-    shape = (n_points, n_found - 1)
-    return _from_chords(chords[~itself], metric).reshape(shape), indices[~itself].reshape(shape)
-
-
-def _embed(points: ArrayLike, metric: Metric) -> np.ndarray:
-    if metric not in get_args(Metric):
-        raise InputError(f"metric must be one of {', '.join(get_args(Metric))}, not {metric!r}")
+def embed(points: ArrayLike, metric: Metric) -> np.ndarray:
+    """Return points whose Euclidean distances, the chords, rise with the metric's."""
+    check_value(metric, Metric, "metric")
     try:
         points = np.asarray(points, dtype=np.float64)
     except (TypeError, ValueError) as error:
@@ -102,7 +73,7 @@ def _on_sphere(points: np.ndarray) -> np.ndarray:
     return np.column_stack([ring * np.cos(longitude), ring * np.sin(longitude), np.sin(latitude)])
 
 
-def _from_chords(chords: np.ndarray, metric: Metric) -> np.ndarray:
+def from_chords(chords: np.ndarray, metric: Metric) -> np.ndarray:
     if metric == "great_circle":
         return 2 * EARTH_RADIUS_KM * np.arcsin(np.minimum(chords / 2, 1))
     return chords**2 / 2 if metric == "cosine" else chords
@@ -114,7 +85,7 @@ def _to_chord(distance: float, metric: Metric) -> float:
     return np.sqrt(2 * distance) if metric == "cosine" else distance
 
 
-def _refuse_too_many(n_pairs: int) -> None:
+def refuse_too_many(n_pairs: int) -> None:
     if n_pairs > MAX_PAIRS:
         raise InputError(
             f"the graph would hold {n_pairs:,} weights, over the limit of {MAX_PAIRS:,}; "

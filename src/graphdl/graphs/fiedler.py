@@ -10,7 +10,7 @@ from functools import lru_cache
 
 import numpy as np
 from scipy import linalg, sparse
-from scipy.sparse.csgraph import reverse_cuthill_mckee
+from scipy.sparse.csgraph import breadth_first_order
 from scipy.sparse.linalg import LinearOperator, lobpcg
 
 # Eigenvalues closer than this, relative to the largest degree, count as equal.
@@ -41,7 +41,8 @@ def fiedler_vector(weights: sparse.csr_array) -> np.ndarray:
     degrees = weights.sum(axis=1)
     # The shift makes L definite and leaves its eigenvectors alone.
     diagonal = degrees + RESOLUTION * degrees.max()
-    order = reverse_cuthill_mckee(weights, symmetric_mode=True)
+    # This order gives a narrow band. SciPy's Cuthill-McKee order depends on the processor's sort.
+    order = breadth_first_order(weights, np.diff(weights.indptr).argmin())[0][::-1]
     rank = np.empty_like(order)
     rank[order] = np.arange(n_nodes)
     columns = rank[weights.indices]

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from scipy import linalg, sparse
 
 from graphdl.errors import InputError
+from graphdl.graphs.eigenvectors import settle
 from graphdl.graphs.validation import SYMMETRY_TOLERANCE, as_signals
 
 # The decomposition holds three N x N arrays: 2.4 GB at this size.
@@ -53,6 +54,4 @@ def fourier_basis(laplacian: Any) -> FourierBasis:
     eigenvalues, eigenvectors = linalg.eigh(dense, driver="evd", check_finite=False)
     if eigenvalues[0] < -100 * tolerance:
         raise InputError(f"this is no Laplacian: it has the eigenvalue {eigenvalues[0]:g}")
-    leading = (np.abs(eigenvectors) > 1e-12).argmax(axis=0)
-    eigenvectors *= np.sign(eigenvectors[leading, np.arange(shape[0])])
-    return FourierBasis(np.maximum(eigenvalues, 0), eigenvectors)
+    return FourierBasis(np.maximum(eigenvalues, 0), settle(eigenvalues, eigenvectors))

@@ -16,6 +16,8 @@ SMALL_GROUP = 80
 THREADED_GROUP = 2000
 # A group may lie this much deeper than three times its depth in a balanced tree.
 SPARE_DEPTH = 24
+# The digits of a Fiedler vector that do not depend on the processor.
+ENTRY_DIGITS = 8
 
 
 def haar_basis(graph: Any) -> RotationBasis:
@@ -102,9 +104,11 @@ def _dense_blocks(weights: sparse.csr_array, members: np.ndarray) -> np.ndarray:
 
 def _split_vectors(vectors: np.ndarray, by_rank: bool) -> np.ndarray:
     """Split each row by sign, or at its median if asked or if that leaves a side empty."""
+    # Symmetric graphs give entries that are equal, or zero, but for rounding. Make them exactly so.
+    vectors = np.round(vectors / np.abs(vectors).max(axis=1, keepdims=True), ENTRY_DIGITS)
+    # Zeros go with the first of the largest entries.
     peaks = np.take_along_axis(vectors, np.abs(vectors).argmax(axis=1)[:, None], axis=1)
-    # Entries that are zero up to rounding go with the largest one.
-    sides = vectors * np.sign(peaks) < -1e-12 * np.abs(peaks)
+    sides = vectors * peaks < 0
     halved = by_rank | ~sides.any(axis=1)
     ranks = vectors[halved].argsort(axis=1, kind="stable").argsort(axis=1)
     sides[halved] = ranks >= vectors.shape[1] // 2

@@ -5,7 +5,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from graphdl.errors import InputError
-from graphdl.graphs.distances import nearest_neighbors
+from graphdl.graphs.neighbors import nearest_neighbors
 from graphdl.graphs.weights import neighbor_matrix
 
 N_NEIGHBORS = 6

@@ -1,14 +1,16 @@
 """Weight matrices from points or from signals."""
 
-from numbers import Integral, Real
+from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
 from graphdl.errors import InputError
-from graphdl.graphs.distances import Metric, all_distances, nearest_neighbors, pairs_within
+from graphdl.graphs.distances import Metric, all_distances, pairs_within
+from graphdl.graphs.neighbors import nearest_neighbors
 from graphdl.graphs.standardise import unit_deviations
+from graphdl.parameters import PositiveInt, check_value
 
 
 def gaussian_graph(
@@ -38,16 +40,17 @@ def knn_graph(
     n_neighbors: int = 10,
     sigma: float | None = None,
     metric: Metric = "euclidean",
+    exact: bool = True,
 ) -> sparse.csr_array:
     """Join two points, with weight exp(-d²/σ²), if either is among the other's nearest.
 
-    σ defaults to the mean distance to a neighbour.
+    σ defaults to the mean distance to a neighbour. `exact=False` lets a few of the nearest be
+    missed where that is much quicker: for many points that spread in many dimensions.
     """
-    if not isinstance(n_neighbors, Integral) or n_neighbors < 1:
-        raise InputError(f"n_neighbors must be a whole number from 1, not {n_neighbors!r}")
+    check_value(n_neighbors, PositiveInt, "n_neighbors")
     if sigma is not None:
         _check_positive("sigma", sigma)
-    distances, neighbors = nearest_neighbors(points, n_neighbors, metric)
+    distances, neighbors = nearest_neighbors(points, n_neighbors, metric, exact)
     if sigma is None:
         sigma = distances.mean() if distances.any() else 1.0
     directed = neighbor_matrix(_gaussian(distances, sigma), neighbors)

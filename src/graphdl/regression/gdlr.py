@@ -42,7 +42,8 @@ class GDLR(Regressor):
         The weights of the regression term and of the graph term. `beta=0` is DLR.
     sigma, n_neighbors, threshold
         The graph over the training rows, unless `fit` is given one. With `sigma` or `threshold`
-        it is equation 6, with `n_neighbors` a neighbour graph, and by default one of 10 neighbours.
+        it is equation 6, with `n_neighbors` a neighbour graph, and by default one of 10 neighbours,
+        which on a long table need not be exactly the nearest.
     preprocess
         Centre and whiten the data, hold K to their rank, start from least squares and end on
         equation 9. Distances are then in standard deviations. False is the paper's literal method.
@@ -160,7 +161,7 @@ class GDLR(Regressor):
         sigma = self.sigma or self.threshold
         if self.n_neighbors is None and sigma is not None:
             return gaussian_graph(points, sigma, self.threshold)
-        return knn_graph(points, min(self.n_neighbors or 10, len(points) - 1), sigma)
+        return knn_graph(points, self.n_neighbors or 10, sigma, exact=self.n_neighbors is not None)
 
     def _random_start(self, samples: np.ndarray) -> np.ndarray:
         """D₁ and w₀ from uniform codes, which lie in no Krylov space and so are used in full."""

@@ -8,6 +8,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_consistent_length, column_or_1d, validate_data
 
 from graphdl.errors import InputError
+from graphdl.graphs.eigenvectors import settle
 from graphdl.needs import Needs
 from graphdl.parameters import NonNegativeFloat, PositiveFloat, PositiveInt, Range
 from graphdl.regression.base import (
@@ -172,7 +173,7 @@ class KernelGDLR(Regressor):
 
         def dictionary(alpha: float) -> tuple[float, np.ndarray, np.ndarray]:
             scale = np.append(np.ones(n_columns - 1), np.sqrt(alpha))
-            axes = np.linalg.eigh(fitted.explained * np.outer(scale, scale))[1]
+            axes = settle(*np.linalg.eigh(fitted.explained * np.outer(scale, scale)))
             axes = axes[:, ::-1][:, : self.n_components]
             return alpha, scale[:, None] * axes, axes.T / scale
 

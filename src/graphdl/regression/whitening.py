@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from graphdl.graphs.eigenvectors import settle
 from graphdl.regression.base import location_and_scale
 from graphdl.regression.least_squares import RANK_TOLERANCE
 
@@ -21,6 +22,7 @@ class Whitening:
         # Constant features keep one column, of zeros.
         rank = max(1, int(np.count_nonzero(singular > RANK_TOLERANCE * singular[0])))
         deviations = singular[:rank, None] / np.sqrt(len(X)) if singular[0] > 0 else 1.0
+        settle(singular[:rank], axes[:rank].T)
         mixing = (axes[:rank] / deviations).T
         self._forward = mixing / scale[:, None]
         self._backward = axes[:rank] * deviations * scale
