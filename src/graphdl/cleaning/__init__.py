@@ -1,0 +1,1 @@
+"""Cleaning a record of sensor readings: faults, gaps, noise, and a page that shows them."""
