@@ -9,7 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from graphdl import omp
 from graphdl.coding import atoms as atoms_module
-from graphdl.coding.omp import Coder
+from graphdl.coding.prepared import PreparedAtoms
 from graphdl.errors import InputError
 from tests.literal.dictionary_learning import omp as literal_omp
 
@@ -75,7 +75,7 @@ def test_error_curve_matches_separate_runs(form):
     expected = [
         ((signals - omp(signals, atoms, level) @ atoms) ** 2).sum(axis=1) for level in (7, 1, 3)
     ]
-    curve = Coder(form(atoms)).error_curve(signals, [7, 1, 3, 0])
+    curve = PreparedAtoms(form(atoms)).error_curve(signals, [7, 1, 3, 0])
     assert_allclose(curve.T, [*expected, (signals**2).sum(axis=1)])
 
 
@@ -138,8 +138,8 @@ def test_the_float32_shortlist_never_changes_a_float64_choice(
     atoms = np.vstack([atoms, atoms + twin_gap * rng.normal(size=atoms.shape)])
     atoms /= np.linalg.norm(atoms, axis=1, keepdims=True)
     signals[0], signals[1] = 0, 2 * atoms[3]
-    coder = Coder(atoms)
-    codes = coder.code(signals * scale, 5).toarray() / scale
+    coder = PreparedAtoms(atoms)
+    codes = coder.omp(signals * scale, 5).toarray() / scale
     expected = [literal_omp(signal, atoms.T, 5) for signal in signals[2:]]
     assert_allclose(codes[2:], expected, rtol=1e-5, atol=1e-8)
     assert_allclose(codes[:2] @ atoms, signals[:2], atol=1e-7)
@@ -203,9 +203,9 @@ def test_a_mapped_file_is_read_in_blocks(tmp_path):
 def test_many_sparse_atoms_need_no_gram_matrix():
     atoms = sparse.eye_array(30_000, format="csr")
     signals = np.random.default_rng(0).normal(size=(3, 30_000))
-    coder = Coder(atoms, reused=True)
-    assert peak_bytes(lambda: coder.code(signals, 4)) < 1e7
-    assert set(coder.code(signals, 4)[:1].indices) == set(np.argsort(-abs(signals[0]))[:4])
+    coder = PreparedAtoms(atoms, reused=True)
+    assert peak_bytes(lambda: coder.omp(signals, 4)) < 1e7
+    assert set(coder.omp(signals, 4)[:1].indices) == set(np.argsort(-abs(signals[0]))[:4])
 
 
 @either_form
@@ -227,8 +227,8 @@ def test_threads_do_not_change_the_result(form):
         ({"tol": -1}, "tol must"),
         ({"tol": np.nan}, "tol must"),
         ({"signals": np.ones((2, 4))}, "do not match"),
-        ({"signals": [[1, 2, 3], [1, np.nan, 3]]}, "signal 1 holds NaN"),
-        ({"signals": [[np.inf, 2, 3]]}, "signal 0 holds NaN"),
+        ({"signals": [[1, 2, 3], [1, np.nan, -np.inf]]}, "signal 1 holds infinity"),
+        ({"signals": [[np.inf, 2, 3]]}, "signal 0 holds infinity"),
         ({"signals": [[1j, 2, 3]]}, "real numbers"),
         ({"signals": [[1, 2, 3], [1]]}, "equal length"),
         ({"atoms": np.diag([1, 1, np.inf])}, "atom 2 holds"),

@@ -1,6 +1,7 @@
 """Normalised atoms, dense or sparse, and their inner products."""
 
 from copy import copy
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ GRAM_BYTES = 2**29
 _CACHE_BYTES = 2**25
 # From this share of non-zeros on, BLAS multiplies faster than the sparse kernel.
 _DENSE_SHARE = 0.125
+_LONG_ATOM = 128
 
 
 class UnitAtoms:
@@ -74,8 +76,11 @@ class UnitAtoms:
         self.dense = np.empty((0, 0), self.dtype)
         self.parts = self.dense, compressed(unit), compressed(unit.tocsc())
 
-    def rounded(self) -> "UnitAtoms":
-        """Dense atoms in float32."""
+    @cached_property
+    def rounded(self) -> "UnitAtoms | None":
+        """Long dense float64 atoms in float32, which can shortlist at half the cost."""
+        if self.dtype == np.float32 or self.dense.shape[1] < _LONG_ATOM:
+            return None
         rounded = copy(self)
         rounded.dense = self.dense.astype(np.float32)
         rounded.dtype, rounded.gram = rounded.dense.dtype, None
@@ -89,9 +94,15 @@ class UnitAtoms:
         if self.is_sparse:
             correlate_sparse(signals, self.parts[1], products)
         else:
-            with np.errstate(invalid="ignore", over="ignore"):  # The coder names the signal.
-                np.matmul(signals, self.dense.T, out=products)
+            np.matmul(signals, self.dense.T, out=products)
         return products
+
+    def estimate(self, signals: np.ndarray, energies: np.ndarray) -> np.ndarray:
+        """The `rounded` atoms' correlations with normalised signals, which fit float32's range."""
+        assert self.rounded is not None
+        unit = np.empty(signals.shape, np.float32)
+        np.multiply(signals, reciprocal(np.sqrt(energies))[:, None], out=unit)
+        return self.rounded.correlate(unit)
 
     def gram_rows(self, chosen: np.ndarray) -> np.ndarray:
         """The inner products of the chosen atoms with all atoms."""

@@ -1,4 +1,4 @@
-"""The product of signals with sparse atoms."""
+"""Products of signals with atoms that BLAS does not offer."""
 
 import numpy as np
 from numpy import ndarray
@@ -11,6 +11,8 @@ _FEW_SIGNALS = 16
 _TILE_BYTES = 512
 # Transpositions move this many values, a cache line or two, at a time.
 _STRIP = 16
+# How far a float32 product of unit vectors may be from the truth, with a wide margin.
+_ESTIMATE_SLACK = 2.0**-17
 
 
 def correlate_sparse(signals: ndarray, atoms: Compressed, out: ndarray) -> None:
@@ -69,3 +71,19 @@ def _by_tiles(
                 products = out[start + i, first:]
                 for place in range(count):
                     products[place] = sums[place, i]
+
+
+@kernel(fastmath={"reassoc", "contract"}, _nrt=False)
+def correlate_leaders(
+    signals: ndarray, atoms: ndarray, scores: ndarray, peaks: ndarray, out: ndarray
+) -> None:
+    """`out = signals @ atoms.T` where a float32 score may be its row's highest, and 0 elsewhere."""
+    for i in range(len(signals)):
+        signal, row, products = signals[i], scores[i], out[i]
+        floor = np.float32(peaks[i] - _ESTIMATE_SLACK)
+        for atom in range(len(row)):
+            total = 0.0
+            if row[atom] >= floor:
+                for node in range(len(signal)):
+                    total += signal[node] * atoms[atom, node]
+            products[atom] = total

@@ -212,8 +212,8 @@ def pursue(
 ) -> bool:
     """Code each signal until its squared error reaches its target, or `errors` is full.
 
-    `errors[i, t]` receives signal i's squared error with t atoms. If the Gram matrix is not
-    known, `gram` is room for the rows that one signal needs.
+    `errors[i, t]` receives signal i's squared error with t atoms, and is given for t = 0. If the
+    Gram matrix is not known, `gram` is room for the rows that one signal needs.
 
     If `exact` holds the atoms, then `correlations` (of normalised signals), `gram` and `atoms`
     are float32 estimates, which only shortlist. False means that the lists grew too long to pay.
@@ -225,13 +225,10 @@ def pursue(
     noise = 16.0 * np.finfo(signals.dtype).eps
     tries_left = len(current) * (limit + len(signals) // 8)
     for i in range(len(signals)):
-        signal, initial, energy = signals[i], correlations[i], 0.0
-        for node in range(len(signal)):
-            energy += np.float64(signal[node]) ** 2
+        signal, initial, energy = signals[i], correlations[i], errors[i, 0]
         for k in range(len(current)):
             current[k] = initial[k]
         size, error, norm = 0, energy, np.sqrt(energy)
-        errors[i, 0] = energy
         while size < limit and error > targets[i]:
             magnitude, spread = norm, 1.0
             for s in range(size):
@@ -285,7 +282,7 @@ def refit(
 ) -> None:
     """Least-squares codes on given atoms, leaving out those that earlier ones span.
 
-    A code ends once it is exact. Each row of `candidates` is overwritten with the atoms that were kept.
+    A code ends once it is exact. Each row of `candidates` is overwritten with the atoms kept.
     """
     code, overlaps, inverse = reals[0], reals[1], reals[2:]
     noise = 16.0 * np.finfo(signals.dtype).eps

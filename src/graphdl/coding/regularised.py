@@ -13,7 +13,7 @@ from graphdl.coding.arrays import (
     largest_entries,
     to_dense,
 )
-from graphdl.coding.omp import CodeBlock, stack_codes
+from graphdl.coding.blocks import CodeBlock, stack_codes
 from graphdl.compiled import kernel
 from graphdl.threads import map_blocks
 
