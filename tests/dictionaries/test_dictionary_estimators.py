@@ -169,7 +169,7 @@ def test_stored_sizes():
         (KSVD, {"init": np.full((5, 16), np.nan)}, "init holds NaN"),
         (SDL, {"atom_sparsity": 0}, "atom_sparsity must"),
         (SDL, {"graph": np.ones((3, 3))}, "3 nodes"),
-        (SDL, {"basis": np.eye(16)}, "haar_basis"),
+        (SDL, {"basis": np.eye(16)}, "basis must be a RotationBasis"),
         (DGRDL, {"alpha": -1}, "alpha must"),
         (DGRDL, {"alpha": 0, "learn_laplacian": True}, "learn_laplacian needs"),
         (DGRDL, {"laplacian": np.eye(3)}, "laplacian has shape"),

@@ -20,7 +20,6 @@ The arguments that the kernels share are these.
 import numpy as np
 from numpy import ndarray
 
-from graphdl.coding.arrays import Compressed
 from graphdl.compiled import kernel
 
 # As in `pursuit`: sums may be reordered, and nothing is allocated or reference-counted.

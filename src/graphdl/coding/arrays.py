@@ -1,12 +1,12 @@
 """Checks and small conversions shared by the coders and the dictionaries."""
 
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from graphdl.errors import InputError
+from graphdl.parameters import PositiveInt, check_value
 
 Matrix = np.ndarray | sparse.csr_array
 # A CSR or CSC matrix as kernels take it: `(indptr, indices, data)`, with unsigned indices.
@@ -34,22 +34,12 @@ def to_dense(matrix: Any) -> np.ndarray:
     return matrix.toarray() if sparse.issparse(matrix) else np.asarray(matrix)
 
 
-def check_count(value: Any, name: str, minimum: int = 1) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < minimum:
-        raise InputError(f"{name} must be a whole number of at least {minimum}, not {value!r}")
-    return int(value)
-
-
 def check_sparsity(value: Any, n_atoms: int) -> int:
-    if check_count(value, "n_nonzero_coefs") > n_atoms:
+    if type(value) is not int or value < 1:  # the usual value skips a check that one signal notices
+        check_value(value, PositiveInt, "n_nonzero_coefs")
+    if value > n_atoms:
         raise InputError(f"n_nonzero_coefs={value} exceeds the number of atoms, {n_atoms}")
     return int(value)
-
-
-def check_weight(value: Any, name: str) -> float:
-    if not isinstance(value, Real) or not 0 <= float(value) < np.inf:
-        raise InputError(f"{name} must be a finite number of at least 0, not {value!r}")
-    return float(value)
 
 
 def squared_norms(rows: np.ndarray) -> np.ndarray:

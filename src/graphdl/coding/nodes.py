@@ -37,7 +37,9 @@ class NodeAtoms:
     def correlate(self, signals: np.ndarray) -> np.ndarray:
         return self.unit.correlate(self.in_basis(signals))
 
-    def correlate_best(self, signals: np.ndarray, ranking: np.ndarray, positive: bool) -> np.ndarray:
+    def correlate_best(
+        self, signals: np.ndarray, ranking: np.ndarray, positive: bool
+    ) -> np.ndarray:
         """As `correlate`, but an atom that is sure not to rank first may get 0."""
         if self.unit.rounded is None:
             return self.correlate(signals)

@@ -1,23 +1,22 @@
 """Double sparsity on a basis that is learned from the graph and the signals."""
 
 from functools import cached_property
-from numbers import Real
 from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
-from graphdl.coding.arrays import check_weight
+from graphdl.coding.coders import Coder
 from graphdl.dictionaries.base import restoration
 from graphdl.dictionaries.cluster_start import fill_from_clusters
-from graphdl.dictionaries.learned import LearnedDictionary
+from graphdl.dictionaries.housekeeping import Housekeeping
+from graphdl.dictionaries.learned import LearnedDictionary, Seed, Start
 from graphdl.dictionaries.loop import Learner
 from graphdl.dictionaries.table import AtomTable
-from graphdl.errors import InputError
 from graphdl.graphs.adaptive import adaptive_basis, with_shortcuts
 from graphdl.graphs.basis import RotationBasis
 from graphdl.needs import Needs
+from graphdl.parameters import Fraction, NonNegativeFloat, NonNegativeInt, PositiveInt
 from graphdl.samples import MAX_TRAINING_VALUES, spaced_indices
 
 
@@ -48,22 +47,24 @@ class AdaptiveSDL(LearnedDictionary):
     def __init__(
         self,
         graph: Any = None,
-        n_components: int | None = None,
-        n_nonzero_coefs: int | None = None,
-        atom_sparsity: int = 12,
+        n_components: PositiveInt | None = None,
+        n_nonzero_coefs: PositiveInt | None = None,
+        atom_sparsity: PositiveInt = 12,
         *,
-        blend: Literal["auto"] | float = "auto",
-        anchoring: float = 0.5,
-        init: Literal["auto", "signals", "basis"] | ArrayLike = "auto",
-        housekeeping: Literal["auto", "toolbox", "usage", "off", "keep"] = "keep",
+        coder: Coder | None = None,
+        blend: Literal["auto"] | Fraction = "auto",
+        anchoring: NonNegativeFloat = 0.5,
+        init: Start = "auto",
+        housekeeping: Housekeeping = "keep",
         center: bool = True,
-        max_iter: int = 20,
-        random_state: int | np.random.RandomState | None = None,
+        max_iter: NonNegativeInt = 20,
+        random_state: Seed = None,
         verbose: bool = False,
     ) -> None:
         self.graph = graph
         self.n_components = n_components
         self.n_nonzero_coefs = n_nonzero_coefs
+        self.coder = coder
         self.atom_sparsity = atom_sparsity
         self.blend = blend
         self.anchoring = anchoring
@@ -73,14 +74,6 @@ class AdaptiveSDL(LearnedDictionary):
         self.max_iter = max_iter
         self.random_state = random_state
         self.verbose = verbose
-
-    def _check_size(self, n_signals: int, n_nodes: int) -> None:
-        super()._check_size(n_signals, n_nodes)
-        check_weight(self.anchoring, "anchoring")
-        if not (
-            0 <= float(self.blend) <= 1 if isinstance(self.blend, Real) else self.blend == "auto"
-        ):
-            raise InputError(f"blend must be 'auto' or a number from 0 to 1, not {self.blend!r}")
 
     def _make_basis(self, signals: np.ndarray) -> RotationBasis:
         return adaptive_basis(with_shortcuts(self.graph, signals), signals)
@@ -99,9 +92,9 @@ class AdaptiveSDL(LearnedDictionary):
 
     def _before_pass(self, learner: Learner, index: int) -> None:
         if index == 0 and self.anchoring:
-            weight = self.anchoring * learner.energies.mean()
             table = learner.table
-            learner.penalties.anchors = table.columns.copy(), weight * table.values.astype(float)
+            weights = np.full(len(table), self.anchoring * learner.energies.mean())
+            learner.penalties.anchors = weights, table.columns.copy(), table.values.copy()
 
     def _keep_for_restoration(self, X: np.ndarray) -> None:
         """The prior is learned from these rows, and tuned, on first use."""

@@ -1,6 +1,6 @@
 """What all dictionaries share: centring, gaps, coding and scoring."""
 
-from functools import cached_property, partial
+from functools import cached_property
 from importlib import import_module
 from typing import Any, Self
 
@@ -9,25 +9,21 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from sklearn import get_config
 from sklearn.base import ClassNamePrefixFeaturesOutMixin
+from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted
 
-from graphdl.coding.arrays import (
-    Matrix,
-    as_real,
-    check_sparsity,
-    squared_norms,
-    to_dense,
-    working_dtype,
-)
-from graphdl.coding.omp import Coder
+from graphdl.coding.arrays import Matrix, as_real, squared_norms, to_dense, working_dtype
+from graphdl.coding.coders import Coder, OMPCoder
+from graphdl.coding.prepared import PreparedAtoms
+from graphdl.dictionaries.choice_of_coder import check_combination, settled
 from graphdl.dictionaries.usage import Usage, faint_nodes
 from graphdl.errors import InputError
 from graphdl.graphs.basis import RotationBasis
 from graphdl.labels import without_mask
+from graphdl.parameters import check_parameters
 from graphdl.samples import MAX_TRAINING_VALUES, evenly_spaced, observed_means, shrinkage_rule
 from graphdl.signal_estimator import SignalEstimator
 
-DEFAULT_SPARSITY = 6
 # The largest dense array of atoms that is ever built: 4 GiB of float64.
 MAX_DENSE_ENTRIES = 2**29
 MAX_CODED_ROWS = 1024
@@ -42,43 +38,54 @@ class Dictionary(ClassNamePrefixFeaturesOutMixin, SignalEstimator):
     ----------
     atoms_ : dense or sparse, an atom in each row, as coefficients in `basis_`
     basis_ : a `RotationBasis`, or None if the atoms are held as values on the nodes
-    mean_ : each node's training mean, which stands in for a gap
+    mean_ : each node's training mean, which stands in for a gap when training starts
     offset_ : `mean_` if the signals are centred, and zeros otherwise
-    n_nonzero_coefs_ : the number of atoms in a code
+    coder_ : the coder, with its limits filled in
+    n_nonzero_coefs_ : the number of atoms in a code, or 6 if the coder sets no such number
     error_history_ : the training RMSE after each pass; empty if nothing is iterated
     """
 
     n_nonzero_coefs: int | None
     center: bool
+    # Fixed bases have no choice of coder, and models of format 1 did not store one.
+    coder: Coder | None = None
+    coder_: Coder | None = None
     atoms_: Matrix
     basis_: RotationBasis | None
 
     def fit(self, X: ArrayLike, y: Any = None) -> Self:
         """Learn from the rows of `X`, in which NaN marks a gap."""
+        self.check_settings()
         X = self._training_signals(X)
         self._check_size(*X.shape)
         self._cache = {}
-        signals = np.array(X, order="C")
-        self.mean_ = observed_means(signals).astype(signals.dtype)
+        self.mean_ = observed_means(X).astype(X.dtype)
         self.offset_ = self.mean_.copy() if self.center else np.zeros_like(self.mean_)
-        gaps = np.isnan(signals) if np.isnan(signals.min()) else None
-        if gaps is not None:
-            np.copyto(signals, self.mean_, where=gaps)
-        signals -= self.offset_
         self.basis_ = None
         self.error_history_ = np.empty(0)
         with self._in_node_order():
-            self._learn(signals, gaps)
-        del signals, gaps
-        self.n_nonzero_coefs_ = self._sparsity(*self.atoms_.shape)
+            self._learn(*centred(X, self.mean_, self.offset_))
+        self.coder_, self.n_nonzero_coefs_ = self._settled_coder(*self.atoms_.shape)
+        self._renew_restoration(X)
+        return self
+
+    def check_settings(self) -> None:
+        """Refuse parameters that are wrong, alone or together, whatever the signals."""
+        check_parameters(self)
+        check_combination(self.coder, self.n_nonzero_coefs, type(self).__name__)
+
+    def _renew_restoration(self, X: np.ndarray) -> None:
         for name in ("restorer_", "learned_parameters_", "training_rows_"):
             vars(self).pop(name, None)
         self._keep_for_restoration(X)
+
+    def _restorable(self) -> Self:
+        """The model, with its statistics for restoration up to date."""
         return self
 
     def _keep_for_restoration(self, X: np.ndarray) -> None:
         """Keep a few vectors of statistics. The prior is built from them on first use."""
-        sample = evenly_spaced(X, min(MAX_CODED_ROWS * X.shape[1], MAX_TRAINING_VALUES // 4))
+        sample = evenly_spaced(X, sample_size(X.shape[1]) * X.shape[1])
         rows = np.where(np.isnan(sample), self.mean_, sample)
         self.usage_ = Usage.of(self, rows)
         self.variances_ = rows.var(axis=0)
@@ -91,18 +98,19 @@ class Dictionary(ClassNamePrefixFeaturesOutMixin, SignalEstimator):
 
         NaN stays NaN.
         """
-        return restoration().denoise(self, noisy, noise_sd)
+        return restoration().denoise(self._restorable(), noisy, noise_sd)
 
     def estimate_noise(self, noisy: ArrayLike) -> float:
         """Return the standard deviation of the white noise beyond that of the training signals."""
-        return restoration().estimate_noise(self, noisy)
+        return restoration().estimate_noise(self._restorable(), noisy)
 
     def fill(self, X: ArrayLike, times: ArrayLike | None = None) -> np.ndarray:
         """Return a copy of `X` with estimates in place of NaN. Each row is filled by itself."""
-        return restoration().fill(self, X, times)
+        return restoration().fill(self._restorable(), X, times)
 
     def _for_saving(self) -> Self:
         """A saved model holds what was learned from the training rows, and not the rows."""
+        self._restorable()
         stored = super()._for_saving()
         if vars(stored).pop("training_rows_", None) is not None:
             vars(stored)["restorer_"] = restoration().restorer_of(self)
@@ -118,15 +126,15 @@ class Dictionary(ClassNamePrefixFeaturesOutMixin, SignalEstimator):
         """
         raise NotImplementedError
 
-    def _sparsity(self, n_atoms: int, n_nodes: int) -> int:
-        if self.n_nonzero_coefs is None:
-            return min(DEFAULT_SPARSITY, n_atoms, n_nodes)
-        return check_sparsity(self.n_nonzero_coefs, n_atoms)
+    def _settled_coder(self, n_atoms: int, n_nodes: int) -> tuple[Coder, int]:
+        return settled(self.coder, self.n_nonzero_coefs, (n_atoms, n_nodes))
 
     def transform(self, X: ArrayLike) -> sparse.csr_array:
-        """The OMP code of each row. Gaps are first filled with the training means."""
-        X = self._checked(X)
-        return self._as_output(self._coder(X).code(X, self.n_nonzero_coefs_))
+        """The code of each row, which fits its observed values."""
+        return self._as_output(self._codes(self._checked(X)))
+
+    def _codes(self, X: np.ndarray) -> sparse.csr_array:
+        return self._fitted_coder.code_prepared(X, self._prepared(X))
 
     def _as_output(self, codes: sparse.csr_array) -> Any:
         """Dense codes if `set_output` asks for a DataFrame, which cannot wrap sparse ones."""
@@ -145,25 +153,41 @@ class Dictionary(ClassNamePrefixFeaturesOutMixin, SignalEstimator):
         return signals
 
     def approximate(self, X: ArrayLike, n_nonzero_coefs: int | None = None) -> np.ndarray:
-        """Code each row by OMP and rebuild it. This is the SDL paper's denoiser."""
-        X = self._checked(X)
-        count = self.n_nonzero_coefs_ if n_nonzero_coefs is None else n_nonzero_coefs
-        return self.inverse_transform(self._coder(X).code(X, count))
+        """Code each row and rebuild it, gaps included. This is the SDL paper's denoiser.
 
-    def approximation_errors(self, X: ArrayLike, levels: ArrayLike) -> np.ndarray:
-        """Each row's squared error (rows) at each number of atoms in `levels` (columns).
-
-        Only observed values are scored. A level above the number of atoms allows them all.
+        A given number of atoms is chosen by OMP, whatever the model's coder.
         """
         X = self._checked(X)
-        errors = self._coder(X).error_curve(X, levels)
-        incomplete = np.flatnonzero(np.isnan(X.min(axis=1)))
-        if len(incomplete):
-            observed = X[incomplete]
-            for column, level in enumerate(np.minimum(levels, self.atoms_.shape[0])):
-                rebuilt = self.approximate(observed, level) if level else self.offset_
-                errors[incomplete, column] = squared_norms(np.nan_to_num(observed - rebuilt))
-        return errors
+        if n_nonzero_coefs is None:
+            return self.inverse_transform(self._codes(X))
+        positive = self._fitted_coder.positive
+        return self.inverse_transform(self._prepared(X).omp(X, n_nonzero_coefs, None, positive))
+
+    def approximation_errors(self, X: ArrayLike, levels: ArrayLike) -> np.ndarray:
+        """Each row's squared error (rows) with OMP at each number of atoms in `levels` (columns).
+
+        Only observed values are fitted and scored. A level above the number of atoms allows all.
+        """
+        X = self._checked(X)
+        return self._prepared(X).error_curve(X, levels, self._fitted_coder.positive)
+
+    def score_samples(self, X: ArrayLike) -> np.ndarray:
+        """Minus each row's mean squared error over its observed values, so unusual rows score low.
+
+        A row with no observed value scores 0.
+        """
+        X = self._checked(X)
+        codes, scores = self._codes(X), np.empty(len(X))
+        for rows in gen_batches(len(X), max(1, 2**20 // X.shape[1])):
+            residuals = X[rows] - self.inverse_transform(codes[rows])
+            observed = ~np.isnan(residuals)
+            counts = np.maximum(observed.sum(axis=1), 1)
+            scores[rows] = -squared_norms(np.where(observed, residuals, 0)) / counts
+        return scores
+
+    def score(self, X: ArrayLike, y: Any = None) -> float:
+        """The mean of `score_samples`. Higher is better."""
+        return float(self.score_samples(X).mean())
 
     @property
     def components_(self) -> np.ndarray:
@@ -198,13 +222,16 @@ class Dictionary(ClassNamePrefixFeaturesOutMixin, SignalEstimator):
         """Whatever depends only on the fitted model. It is dropped on refit and never saved."""
         return {}
 
-    def _coder(self, signals: np.ndarray) -> Coder:
-        """The coder for raw signals of this dtype. It fills, centres and changes basis."""
+    @property
+    def _fitted_coder(self) -> Coder:
+        return self.coder_ or OMPCoder(self.n_nonzero_coefs_)
+
+    def _prepared(self, signals: np.ndarray) -> PreparedAtoms:
+        """The atoms, ready for raw signals of this dtype."""
         dtype = working_dtype(signals)
         if dtype not in self._cache:
             offset = self.offset_.astype(dtype) if self.offset_.any() else None
-            prepare = partial(_prepare, self.mean_.astype(dtype), offset, self.basis_)
-            self._cache[dtype] = Coder(self.atoms_, dtype, prepare, reused=True)
+            self._cache[dtype] = PreparedAtoms(self.atoms_, dtype, self.basis_, offset, reused=True)
         return self._cache[dtype]
 
     def _checked(self, X: Any) -> np.ndarray:
@@ -247,12 +274,17 @@ def checked_basis(basis: Any, n_nodes: int) -> RotationBasis:
     return basis
 
 
-def _prepare(
-    mean: np.ndarray, offset: np.ndarray | None, basis: RotationBasis | None, block: np.ndarray
-) -> np.ndarray:
-    gaps = np.isnan(block)
-    if gaps.any():
-        block = np.where(gaps, mean, block)
-    if offset is not None:
-        block = block - offset
-    return block if basis is None else basis.transform(block)
+def centred(
+    X: np.ndarray, mean: np.ndarray, offset: np.ndarray
+) -> tuple[np.ndarray, np.ndarray | None]:
+    """A copy of `X` with `mean` in its gaps and less `offset`, and the gaps if there are any."""
+    signals = np.subtract(X, offset, order="C")
+    gaps = np.isnan(signals) if np.isnan(signals.min()) else None
+    if gaps is not None:
+        np.copyto(signals, mean - offset, where=gaps)
+    return signals, gaps
+
+
+def sample_size(n_nodes: int) -> int:
+    """How many training rows the statistics for restoration are taken from."""
+    return max(2, min(MAX_CODED_ROWS, MAX_TRAINING_VALUES // 4 // n_nodes))

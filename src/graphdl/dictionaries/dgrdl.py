@@ -1,13 +1,14 @@
 """DGRDL: dense atoms that are smooth on the graph, and codes smooth across signals."""
 
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy import sparse
 
-from graphdl.coding.arrays import check_weight
+from graphdl.coding.coders import Coder
+from graphdl.dictionaries.housekeeping import Housekeeping
 from graphdl.dictionaries.laplacian_learning import learn_laplacian as laplacian_for
+from graphdl.dictionaries.learned import Seed, Start
 from graphdl.dictionaries.loop import Learner
 from graphdl.dictionaries.network import tree_basis
 from graphdl.dictionaries.regularised import RegularisedDictionary
@@ -15,6 +16,7 @@ from graphdl.errors import InputError
 from graphdl.graphs.basis import RotationBasis
 from graphdl.graphs.fourier import fourier_basis
 from graphdl.needs import DENSE_NODES, Needs
+from graphdl.parameters import NonNegativeFloat, NonNegativeInt, PositiveInt
 
 # The Laplacian is learned after each quarter of the passes.
 _ROUNDS = 4
@@ -24,7 +26,7 @@ class DGRDL(RegularisedDictionary):
     """Minimise |Y - DX|² + α tr(D'LD) + β tr(X Lc X') over unit atoms and sparse codes.
 
     L is the Laplacian of the nodes, and Lc that of a neighbour graph of the training signals.
-    New signals are coded by plain OMP.
+    New signals are coded without the graph terms. With β > 0, the coder must be plain OMP.
 
     Parameters
     ----------
@@ -44,26 +46,28 @@ class DGRDL(RegularisedDictionary):
     def __init__(
         self,
         graph: Any = None,
-        n_components: int | None = None,
-        n_nonzero_coefs: int | None = None,
+        n_components: PositiveInt | None = None,
+        n_nonzero_coefs: PositiveInt | None = None,
         *,
-        alpha: float = 0.03,
-        beta: float = 0.01,
+        coder: Coder | None = None,
+        alpha: NonNegativeFloat = 0.03,
+        beta: NonNegativeFloat = 0.01,
         laplacian: Any = None,
         basis: RotationBasis | None = None,
         learn_laplacian: bool = False,
-        mu: float = 0.01,
-        n_neighbors: int = 10,
-        init: Literal["auto", "signals", "basis"] | ArrayLike = "auto",
-        housekeeping: Literal["auto", "toolbox", "usage", "off", "keep"] = "auto",
+        mu: NonNegativeFloat = 0.01,
+        n_neighbors: PositiveInt = 10,
+        init: Start = "auto",
+        housekeeping: Housekeeping = "auto",
         center: bool = False,
-        max_iter: int = 20,
-        random_state: int | np.random.RandomState | None = None,
+        max_iter: NonNegativeInt = 20,
+        random_state: Seed = None,
         verbose: bool = False,
     ) -> None:
         self.graph = graph
         self.n_components = n_components
         self.n_nonzero_coefs = n_nonzero_coefs
+        self.coder = coder
         self.alpha = alpha
         self.beta = beta
         self.laplacian = laplacian
@@ -78,9 +82,9 @@ class DGRDL(RegularisedDictionary):
         self.random_state = random_state
         self.verbose = verbose
 
-    def _check_size(self, n_signals: int, n_nodes: int) -> None:
-        super()._check_size(n_signals, n_nodes)
-        if self.learn_laplacian and 0 in (self.alpha, check_weight(self.mu, "mu")):
+    def check_settings(self) -> None:
+        super().check_settings()
+        if self.learn_laplacian and 0 in (self.alpha, self.mu):
             raise InputError("learn_laplacian needs alpha and mu above 0")
 
     def _make_basis(self, signals: np.ndarray) -> RotationBasis | None:

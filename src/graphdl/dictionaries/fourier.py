@@ -8,6 +8,7 @@ from graphdl.dictionaries.base import Dictionary
 from graphdl.dictionaries.network import check_spectral_size, node_laplacian
 from graphdl.graphs.fourier import fourier_basis
 from graphdl.needs import DENSE_NODES, Needs
+from graphdl.parameters import PositiveInt
 
 
 class FourierDictionary(Dictionary):
@@ -21,7 +22,7 @@ class FourierDictionary(Dictionary):
     def __init__(
         self,
         graph: Any = None,
-        n_nonzero_coefs: int | None = None,
+        n_nonzero_coefs: PositiveInt | None = None,
         *,
         laplacian: Any = None,
         center: bool = False,

@@ -1,16 +1,19 @@
 """GEMS, re-derived: SDL's sparse atoms under DGRDL's two penalties."""
 
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy import sparse
 
+from graphdl.coding.coders import Coder
+from graphdl.dictionaries.housekeeping import Housekeeping
+from graphdl.dictionaries.learned import Seed, Start
 from graphdl.dictionaries.loop import Learner
 from graphdl.dictionaries.network import tree_basis
 from graphdl.dictionaries.regularised import RegularisedDictionary
 from graphdl.graphs.basis import RotationBasis
 from graphdl.needs import DENSE_NODES, Needs
+from graphdl.parameters import NonNegativeFloat, NonNegativeInt, PositiveInt
 
 
 class GEMS(RegularisedDictionary):
@@ -29,25 +32,27 @@ class GEMS(RegularisedDictionary):
     def __init__(
         self,
         graph: Any = None,
-        n_components: int | None = None,
-        n_nonzero_coefs: int | None = None,
-        atom_sparsity: int = 12,
+        n_components: PositiveInt | None = None,
+        n_nonzero_coefs: PositiveInt | None = None,
+        atom_sparsity: PositiveInt = 12,
         *,
-        alpha: float = 0.03,
-        beta: float = 0.01,
+        coder: Coder | None = None,
+        alpha: NonNegativeFloat = 0.03,
+        beta: NonNegativeFloat = 0.01,
         laplacian: Any = None,
         basis: RotationBasis | None = None,
-        n_neighbors: int = 10,
-        init: Literal["auto", "signals", "basis"] | ArrayLike = "auto",
-        housekeeping: Literal["auto", "toolbox", "usage", "off", "keep"] = "auto",
+        n_neighbors: PositiveInt = 10,
+        init: Start = "auto",
+        housekeeping: Housekeeping = "auto",
         center: bool = False,
-        max_iter: int = 20,
-        random_state: int | np.random.RandomState | None = None,
+        max_iter: NonNegativeInt = 20,
+        random_state: Seed = None,
         verbose: bool = False,
     ) -> None:
         self.graph = graph
         self.n_components = n_components
         self.n_nonzero_coefs = n_nonzero_coefs
+        self.coder = coder
         self.atom_sparsity = atom_sparsity
         self.alpha = alpha
         self.beta = beta

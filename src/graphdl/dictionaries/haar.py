@@ -9,6 +9,7 @@ from graphdl.dictionaries.base import Dictionary
 from graphdl.dictionaries.network import tree_basis
 from graphdl.graphs.basis import RotationBasis
 from graphdl.needs import Needs
+from graphdl.parameters import PositiveInt
 
 
 class HaarDictionary(Dictionary):
@@ -19,7 +20,7 @@ class HaarDictionary(Dictionary):
     def __init__(
         self,
         graph: Any = None,
-        n_nonzero_coefs: int | None = None,
+        n_nonzero_coefs: PositiveInt | None = None,
         *,
         basis: RotationBasis | None = None,
         center: bool = False,

@@ -75,14 +75,22 @@ class Housekeeper:
     rng: np.random.RandomState
 
     def tidy(
-        self, uses: np.ndarray, donors: np.ndarray, gram: np.ndarray | None, last: bool
-    ) -> int:
-        """Replace atoms, and return how many. `gram` is the coder's, from before the sweep."""
+        self,
+        uses: np.ndarray,
+        donors: np.ndarray,
+        gram: np.ndarray | None,
+        scarce: bool,
+        last: bool,
+    ) -> np.ndarray:
+        """Replace atoms, and list them. Signals are `scarce` if there are fewer than atoms.
+
+        `gram` is the coder's, from before the sweep.
+        """
         if self.rule == "keep":
-            return 0
+            return np.empty(0, np.intp)
         table, n_signals = self.table, len(self.signals)
         # With room for each signal to have an atom of its own, none would be shared.
-        scarce = len(table) > n_signals and self.rule != "toolbox"
+        scarce = scarce and self.rule != "toolbox"
         if scarce:
             donors = donors[: -(-n_signals // SIGNALS_PER_DONOR)]
 
@@ -90,7 +98,7 @@ class Housekeeper:
         replaced = np.flatnonzero(uses == 0)[::-1][: len(donors)]
         table.assign(replaced, self.signals, donors)
         if self.rule == "off":
-            return len(replaced)
+            return replaced
         if len(donors := donors[len(replaced) :]):
             weak = self._weak_atoms(uses, donors, gram)
             table.assign(weak, self.signals, donors)
@@ -102,8 +110,8 @@ class Housekeeper:
             entries = np.abs(table.values[private]) > rounding_floor(table.values.dtype)
             private = private[entries.sum(axis=1) > 1]
             table.randomise(private, self.rng)
-            return len(replaced) + len(private)
-        return len(replaced)
+            return np.concatenate([replaced, private])
+        return replaced
 
     def _weak_atoms(
         self, uses: np.ndarray, donors: np.ndarray, gram: np.ndarray | None

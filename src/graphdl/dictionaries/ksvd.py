@@ -1,23 +1,25 @@
 """K-SVD: dense atoms, and no graph."""
 
-from typing import Literal
-
 import numpy as np
-from numpy.typing import ArrayLike
 
+from graphdl.coding.coders import Coder
 from graphdl.dictionaries.base import checked_basis
-from graphdl.dictionaries.learned import LearnedDictionary
+from graphdl.dictionaries.housekeeping import Housekeeping
+from graphdl.dictionaries.learned import Seed, Start
+from graphdl.dictionaries.stream import StreamingDictionary
 from graphdl.graphs.basis import RotationBasis
 from graphdl.needs import DENSE_NODES, Needs
+from graphdl.parameters import NonNegativeInt, PositiveInt
 
 
-class KSVD(LearnedDictionary):
+class KSVD(StreamingDictionary):
     """Minimise |Y - DX|² over unit atoms and sparse codes, by approximate K-SVD.
 
     Parameters
     ----------
     n_components : the number of atoms K; twice the number of nodes by default
     n_nonzero_coefs : the number of atoms T in a code; 6 by default
+    coder : an `OMPCoder` or a `LassoCoder`, for training and for new signals; plain OMP by default
     basis : a `RotationBasis` Φ, used only for the start
     init : "signals" starts from random training signals, and "basis" from Φ followed by such
         signals. "auto" takes "basis" if there is one and K > N. An array gives the atoms.
@@ -37,19 +39,21 @@ class KSVD(LearnedDictionary):
 
     def __init__(
         self,
-        n_components: int | None = None,
-        n_nonzero_coefs: int | None = None,
+        n_components: PositiveInt | None = None,
+        n_nonzero_coefs: PositiveInt | None = None,
         *,
+        coder: Coder | None = None,
         basis: RotationBasis | None = None,
-        init: Literal["auto", "signals", "basis"] | ArrayLike = "auto",
-        housekeeping: Literal["auto", "toolbox", "usage", "off", "keep"] = "auto",
+        init: Start = "auto",
+        housekeeping: Housekeeping = "auto",
         center: bool = False,
-        max_iter: int = 20,
-        random_state: int | np.random.RandomState | None = None,
+        max_iter: NonNegativeInt = 20,
+        random_state: Seed = None,
         verbose: bool = False,
     ) -> None:
         self.n_components = n_components
         self.n_nonzero_coefs = n_nonzero_coefs
+        self.coder = coder
         self.basis = basis
         self.init = init
         self.housekeeping = housekeeping

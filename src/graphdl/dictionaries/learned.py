@@ -1,12 +1,12 @@
 """The estimators' common way of setting up and running the learning loop."""
 
-from typing import Any, get_args
+from typing import Any, Literal, Protocol, runtime_checkable
 
 import numpy as np
 from sklearn.utils import check_random_state
 from tqdm import trange
 
-from graphdl.coding.arrays import as_real, check_count, rescale_in_place, squared_norms, to_dense
+from graphdl.coding.arrays import as_real, rescale_in_place, squared_norms, to_dense
 from graphdl.dictionaries.base import Dictionary, check_dense_size
 from graphdl.dictionaries.housekeeping import Housekeeping
 from graphdl.dictionaries.loop import Learner, transform_in_place
@@ -14,6 +14,18 @@ from graphdl.dictionaries.start import fill_start
 from graphdl.dictionaries.table import AtomTable
 from graphdl.errors import InputError
 from graphdl.graphs.basis import RotationBasis
+from graphdl.parameters import NonNegativeInt
+
+
+@runtime_checkable
+class Rows(Protocol):
+    """An array, a sparse matrix or a DataFrame."""
+
+    shape: tuple[int, ...]
+
+
+Start = Literal["auto", "signals", "basis"] | Rows | list | tuple
+Seed = NonNegativeInt | np.random.RandomState | None
 
 
 class LearnedDictionary(Dictionary):
@@ -43,25 +55,23 @@ class LearnedDictionary(Dictionary):
         """The most coefficients in Φ that an atom may have. Dense atoms only start from Φ."""
         if not hasattr(self, "atom_sparsity"):
             return None
-        return min(check_count(self.atom_sparsity, "atom_sparsity"), n_nodes)
+        return min(int(self.atom_sparsity), n_nodes)
 
     def _before_pass(self, learner: Learner, index: int) -> None:
         """Set the learner's penalties."""
+
+    def _after_passes(self, learner: Learner, exponent: int) -> None:
+        """Keep what else the learner knows. Its signals were divided by 2 to this power."""
 
     def _check_size(self, n_signals: int, n_nodes: int) -> None:
         n_atoms = self._atom_count(n_nodes)
         width = self._atom_sparsity(n_nodes) or n_nodes
         check_dense_size(n_atoms, width, type(self).__name__, "use sparser or fewer atoms (SDL)")
-        self._sparsity(n_atoms, n_nodes)
-        check_count(self.max_iter, "max_iter", minimum=0)
-        _check_choice("housekeeping", self.housekeeping, get_args(Housekeeping))
+        self._settled_coder(n_atoms, n_nodes)
 
     def _atom_count(self, n_nodes: int) -> int:
-        count = (
-            None if self.n_components is None else check_count(self.n_components, "n_components")
-        )
+        count = self.n_components
         if isinstance(self.init, str):
-            _check_choice("init", self.init, ("auto", "signals", "basis"))
             return count or 2 * n_nodes
         shape = as_real(self.init, "init").shape
         if len(shape) != 2 or shape != (count or max(shape[0], 1), n_nodes):
@@ -82,8 +92,8 @@ class LearnedDictionary(Dictionary):
             transform_in_place(signals, basis.transform)
         self._start(table, signals, basis, rng)
 
-        sparsity = self._sparsity(len(table), n_nodes)
-        learner = Learner(signals, gaps, table, sparsity, self.housekeeping, rng, self.basis_)
+        coder = self._settled_coder(len(table), n_nodes)[0].rescaled(exponent)
+        learner = Learner(signals, gaps, table, coder, self.housekeeping, rng, self.basis_)
         history = np.empty((3, self.max_iter))
         name = type(self).__name__
         for index in trange(self.max_iter, desc=name, unit="pass", disable=not self.verbose):
@@ -94,6 +104,7 @@ class LearnedDictionary(Dictionary):
         self.n_iter_ = self.max_iter
         self.error_history_ = np.ldexp(history[0], exponent)
         self.unused_history_, self.replaced_history_ = history[1:].astype(np.int64)
+        self._after_passes(learner, exponent)
 
     def _start(
         self,
@@ -115,8 +126,3 @@ class LearnedDictionary(Dictionary):
         has_room = basis is not None and len(table) > table.n_nodes
         basis_first = self.init == "basis" or (self.init == "auto" and has_room)
         fill_start(table, signals, basis_first, basis, rng)
-
-
-def _check_choice(name: str, value: Any, choices: tuple[str, ...]) -> None:
-    if value not in choices:
-        raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}")

@@ -2,25 +2,19 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from graphdl.coding.arrays import Matrix, compressed, rounding_floor, rows_within, squared_norms
-from graphdl.coding.omp import Coder
+from graphdl.coding.coders import Coder
+from graphdl.coding.nodes import Basis
+from graphdl.coding.prepared import PreparedAtoms
 from graphdl.dictionaries.housekeeping import Housekeeper, Housekeeping, rank_donors
 from graphdl.dictionaries.sweep import add_model, sweep
 from graphdl.dictionaries.table import AtomTable
 from graphdl.threads import map_blocks
-
-
-class Frame(Protocol):
-    """An orthonormal basis, in whose coordinates the loop can work."""
-
-    def transform(self, signals: np.ndarray) -> np.ndarray: ...
-
-    def inverse_transform(self, coefficients: np.ndarray) -> np.ndarray: ...
 
 
 @dataclass
@@ -30,8 +24,8 @@ class Penalties:
     # α L in the loop's coordinates: its diagonal for dense atoms, all of it for sparse ones.
     spectrum: np.ndarray = field(default_factory=lambda: np.empty(0))
     roughness: np.ndarray = field(default_factory=lambda: np.empty((0, 0)))
-    # The uint32 columns and float64 values of λ a₀, for a term λ|a - a₀|² on each atom a.
-    anchors: tuple[np.ndarray, np.ndarray] | None = None
+    # Each λ, and the columns and values of each a₀, for a term λ|a - a₀|² on each atom a.
+    anchors: tuple[np.ndarray, np.ndarray, np.ndarray] | None = None
     # β Lc, and the step that moves the OMP codes toward smoothness on it.
     manifold: sparse.csr_array | None = None
     recode: Callable[[np.ndarray, Matrix, sparse.csr_array], sparse.csr_array] | None = None
@@ -44,46 +38,65 @@ class Learner:
     signals: np.ndarray
     gaps: np.ndarray | None
     table: AtomTable
-    n_nonzero_coefs: int
+    coder: Coder
     housekeeping: Housekeeping
     rng: np.random.RandomState
     # The basis that `signals` and `table` are expressed in; None for the nodes themselves.
-    frame: Frame | None = None
+    frame: Basis | None = None
     penalties: Penalties = field(default_factory=Penalties)
 
     def __post_init__(self) -> None:
         self.housekeeper = Housekeeper(self.housekeeping, self.table, self.signals, self.rng)
         self.energies = squared_norms(self.signals)
         self.n_observed = self.signals.size - (0 if self.gaps is None else self.gaps.sum())
+        # Of the last pass: each atom's users and their squared coefficients, each signal's error.
+        self.uses = np.zeros(len(self.table), np.int32)
+        self.squared_coefficients = np.zeros(len(self.table))
+        self.errors = self.energies
+        self._gram: np.ndarray | None = None
         self._final: tuple[float, int, int] | None = None
 
     def step(self, last: bool) -> tuple[float, int, int]:
         """Make one pass. Return the RMSE, and how many atoms were unused and were replaced."""
         if self._final is not None:
             return self._final
+        self.update()
+        replaced, error = self.tidy(self.uses, len(self.signals), last), self.errors.sum()
+        record = float(np.sqrt(error / self.n_observed)), int(np.sum(self.uses == 0)), len(replaced)
+        # Once every signal is represented exactly, further passes would change nothing.
+        if error <= (16 * np.finfo(self.signals.dtype).eps) ** 2 * self.energies.sum():
+            self._final = record
+        return record
+
+    def update(self) -> None:
+        """Code the signals, and update the atoms that they use."""
         atoms = self.table.matrix()
-        coder = Coder(atoms, self.signals.dtype)
-        codes = coder.code(self.signals, self.n_nonzero_coefs)
+        prepared = PreparedAtoms(atoms, self.signals.dtype)
+        codes = self.coder.code_prepared(self.signals, prepared)
+        self._gram = prepared.gram
         if self.penalties.recode is not None:
             codes = self.penalties.recode(self.signals, atoms, codes)
         self._drop_rounding_errors(codes)
         by_atom = codes.tocsc()
-        uses = np.diff(by_atom.indptr)
+        self.uses = np.diff(by_atom.indptr)
         # To halve the memory, the signals' array holds the residual during the sweep.
         self._add_model(-1.0, codes)
-        self._sweep(by_atom, uses)
-        errors = np.concatenate(_by_blocks(self._settle, self.signals))
-        self._add_model(1.0, by_atom.tocsr())
-        donors = rank_donors(self.energies, errors, self.signals.dtype)
-        replaced = self.housekeeper.tidy(uses, donors, coder.search.gram, last)
-        rmse = float(np.sqrt(errors.sum() / self.n_observed))
-        record = rmse, int(np.count_nonzero(uses == 0)), replaced
-        # Once every signal is represented exactly, further passes would change nothing.
-        if errors.sum() <= (16 * np.finfo(self.signals.dtype).eps) ** 2 * self.energies.sum():
-            self._final = record
-        return record
+        self._sweep(by_atom, self.uses)
+        self.errors = np.concatenate(_by_blocks(self._settle, self.signals))
+        codes = by_atom.tocsr()
+        self._add_model(1.0, codes)
+        squares = np.square(codes.data, dtype=float)
+        self.squared_coefficients = np.bincount(codes.indices, squares, len(self.table))
 
-    def change_frame(self, frame: Frame) -> None:
+    def tidy(self, uses: np.ndarray, n_signals: int, last: bool) -> np.ndarray:
+        """Replace atoms, given their `uses` by so many signals, and list those replaced."""
+        donors = rank_donors(self.energies, self.errors, self.signals.dtype)
+        gram, self._gram = self._gram, None
+        replaced = self.housekeeper.tidy(uses, donors, gram, len(self.table) > n_signals, last)
+        self.squared_coefficients[replaced] = 0
+        return replaced
+
+    def change_frame(self, frame: Basis) -> None:
         """Express the signals and the dense atoms in another basis."""
         for rows in (self.signals, self.table.values):
             transform_in_place(rows, lambda block: frame.transform(self.on_nodes(block)))
@@ -124,13 +137,14 @@ class Learner:
             np.empty((width + 1, len(penalties.roughness))),
             np.empty(width, np.uint32),
         )
-        anchors = penalties.anchors or (np.empty((0, 0), np.uint32), np.empty((0, 0)))
+        anchors = penalties.anchors or (np.empty(0), table.columns, table.values)
         sweep(
             order[uses[order] > 0],
             self.signals,
             compressed(by_atom),
             (table.columns, table.values),
             (penalties.spectrum, penalties.roughness, compressed(penalties.manifold), anchors),
+            (self.coder.l1_penalty, bool(self.coder.positive)),
             scratch,
         )
 

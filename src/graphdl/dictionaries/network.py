@@ -11,8 +11,8 @@ from graphdl.graphs.arguments import node_weights
 from graphdl.graphs.basis import RotationBasis
 from graphdl.graphs.fourier import MAX_NODES
 from graphdl.graphs.haar import haar_basis
-from graphdl.graphs.laplacians import Kind
 from graphdl.graphs.laplacians import laplacian as laplacian_of
+from graphdl.needs import LaplacianKind
 
 
 def tree_basis(signals: np.ndarray, basis: Any, graph: Any, laplacian: Any = None) -> RotationBasis:
@@ -22,7 +22,9 @@ def tree_basis(signals: np.ndarray, basis: Any, graph: Any, laplacian: Any = Non
     return checked_basis(basis, signals.shape[1])
 
 
-def node_laplacian(signals: np.ndarray, graph: Any, laplacian: Any, kind: Kind) -> sparse.csr_array:
+def node_laplacian(
+    signals: np.ndarray, graph: Any, laplacian: Any, kind: LaplacianKind
+) -> sparse.csr_array:
     """`laplacian` as it is, once checked, or else the given kind of Laplacian of the graph."""
     weights = node_weights(signals, graph, laplacian)
     if laplacian is None:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from graphdl.coding.arrays import check_count
 from graphdl.dictionaries.base import Dictionary, check_dense_size
 from graphdl.needs import DENSE_NODES, Needs
+from graphdl.parameters import PositiveInt
 
 
 class PCADictionary(Dictionary):
@@ -19,8 +19,8 @@ class PCADictionary(Dictionary):
 
     def __init__(
         self,
-        n_components: int | None = None,
-        n_nonzero_coefs: int | None = None,
+        n_components: PositiveInt | None = None,
+        n_nonzero_coefs: PositiveInt | None = None,
         *,
         center: bool = True,
     ) -> None:
@@ -30,8 +30,6 @@ class PCADictionary(Dictionary):
 
     def _check_size(self, n_signals: int, n_nodes: int) -> None:
         check_dense_size(min(n_signals, n_nodes), n_nodes, "PCADictionary")
-        if self.n_components is not None:
-            check_count(self.n_components, "n_components")
 
     def _learn(self, signals: np.ndarray, gaps: np.ndarray | None) -> None:
         # The triangular factor has the same axes, and spares the left singular vectors.

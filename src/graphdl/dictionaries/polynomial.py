@@ -1,25 +1,29 @@
 """The polynomial graph dictionary of Thanou, Shuman and Frossard (2014)."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from sklearn.utils import check_random_state
 from tqdm import trange
 
-from graphdl.coding.arrays import check_count, check_weight, rescale_in_place, squared_norms
-from graphdl.coding.omp import Coder
+from graphdl.coding.arrays import rescale_in_place, squared_norms
+from graphdl.coding.coders import Coder
+from graphdl.coding.prepared import PreparedAtoms
 from graphdl.dictionaries.base import Dictionary, check_dense_size
+from graphdl.dictionaries.learned import Seed
 from graphdl.dictionaries.network import check_spectral_size, node_laplacian
 from graphdl.dictionaries.polynomial_qp import best_coefficients, frequency_moments
 from graphdl.errors import InputError
 from graphdl.graphs.fourier import fourier_basis
 from graphdl.needs import DENSE_NODES, Needs
+from graphdl.parameters import PositiveInt, Range
 from graphdl.threads import one_thread
 
 # Beyond this, monomials on [0, 2] lose the accuracy that the constraints need.
 MAX_DEGREE = 20
 THREADED_NODES = 800
 REPEATED_EIGENVALUE = 1e-8
+AboveRounding = Annotated[float, Range(at_least=1e-10)]
 
 
 class PolynomialDictionary(Dictionary):
@@ -49,22 +53,24 @@ class PolynomialDictionary(Dictionary):
     def __init__(
         self,
         graph: Any = None,
-        n_components: int | None = None,
-        n_nonzero_coefs: int | None = None,
+        n_components: PositiveInt | None = None,
+        n_nonzero_coefs: PositiveInt | None = None,
         *,
-        degree: int = 10,
-        mu: float = 1e-4,
-        slack: float = 0.01,
+        coder: Coder | None = None,
+        degree: Annotated[int, Range(at_least=0, at_most=MAX_DEGREE)] = 10,
+        mu: AboveRounding = 1e-4,
+        slack: AboveRounding = 0.01,
         init: Literal["spectrum", "random"] = "spectrum",
         laplacian: Any = None,
         center: bool = False,
-        max_iter: int = 20,
-        random_state: Any = 0,
+        max_iter: PositiveInt = 20,
+        random_state: Seed = 0,
         verbose: bool = False,
     ) -> None:
         self.graph = graph
         self.n_components = n_components
         self.n_nonzero_coefs = n_nonzero_coefs
+        self.coder = coder
         self.degree = degree
         self.mu = mu
         self.slack = slack
@@ -78,19 +84,11 @@ class PolynomialDictionary(Dictionary):
     def _check_size(self, n_signals: int, n_nodes: int) -> None:
         check_spectral_size(n_nodes, "PolynomialDictionary")
         check_dense_size(self._block_count(n_nodes) * n_nodes, n_nodes, "PolynomialDictionary")
-        check_count(self.max_iter, "max_iter")
-        if self.init not in ("spectrum", "random"):
-            raise InputError(f"init must be spectrum or random, not {self.init!r}")
-        if check_count(self.degree, "degree", minimum=0) > MAX_DEGREE:
-            raise InputError(f"degree must be at most {MAX_DEGREE}, not {self.degree}")
-        for name, value in (("mu", self.mu), ("slack", self.slack)):
-            if check_weight(value, name) < 1e-10:
-                raise InputError(f"{name} must be at least 1e-10, not {value!r}")
 
     def _block_count(self, n_nodes: int) -> int:
         if self.n_components is None:
             return 2
-        return -(-check_count(self.n_components, "n_components") // n_nodes)
+        return -(-self.n_components // n_nodes)
 
     def _learn(self, signals: np.ndarray, gaps: np.ndarray | None) -> None:
         with one_thread(when=signals.shape[1] < THREADED_NODES):
@@ -99,12 +97,13 @@ class PolynomialDictionary(Dictionary):
     def _alternate(self, signals: np.ndarray, gaps: np.ndarray | None) -> None:
         n_signals, n_nodes = signals.shape
         n_blocks = self._block_count(n_nodes)
-        sparsity = self._sparsity(n_blocks * n_nodes, n_nodes)
+        coder, _ = self._settled_coder(n_blocks * n_nodes, n_nodes)
         self.laplacian_ = node_laplacian(signals, self.graph, self.laplacian, "normalised")
         eigenvalues, eigenvectors = self._spectrum()
         powers = np.vander(eigenvalues, self.degree + 1, increasing=True)
 
         exponent = rescale_in_place(signals)
+        coder = coder.rescaled(exponent)
         energy = squared_norms(signals).sum()
         spectra = signals @ eigenvectors
         n_observed = signals.size - (0 if gaps is None else gaps.sum())
@@ -112,7 +111,7 @@ class PolynomialDictionary(Dictionary):
         atoms = _atoms(self._first_responses(spectra, eigenvalues, n_blocks), eigenvectors)
         errors = []
         for _ in trange(self.max_iter, desc="Polynomial", unit="pass", disable=not self.verbose):
-            codes = Coder(atoms, signals.dtype).code(signals, sparsity)
+            codes = coder.code_prepared(signals, PreparedAtoms(atoms, signals.dtype))
             gram, cross = frequency_moments(spectra, codes, eigenvectors)
             # The programme is posed for signals of unit total energy.
             self.coefficients_ = best_coefficients(

@@ -1,17 +1,20 @@
 """SDL: atoms that are sparse combinations of graph wavelets."""
 
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from graphdl.dictionaries.learned import LearnedDictionary
+from graphdl.coding.coders import Coder
+from graphdl.dictionaries.housekeeping import Housekeeping
+from graphdl.dictionaries.learned import Seed, Start
 from graphdl.dictionaries.network import tree_basis
+from graphdl.dictionaries.stream import StreamingDictionary
 from graphdl.graphs.basis import RotationBasis
 from graphdl.needs import Needs
+from graphdl.parameters import NonNegativeInt, PositiveInt
 
 
-class SDL(LearnedDictionary):
+class SDL(StreamingDictionary):
     """Minimise |Y - ΦAX|² with sparse codes X and sparse unit atoms A (SDL eq. 1).
 
     Φ is orthonormal, so the signals are transformed once and neither Φ nor ΦA is formed.
@@ -38,21 +41,23 @@ class SDL(LearnedDictionary):
     def __init__(
         self,
         graph: Any = None,
-        n_components: int | None = None,
-        n_nonzero_coefs: int | None = None,
-        atom_sparsity: int = 12,
+        n_components: PositiveInt | None = None,
+        n_nonzero_coefs: PositiveInt | None = None,
+        atom_sparsity: PositiveInt = 12,
         *,
+        coder: Coder | None = None,
         basis: RotationBasis | None = None,
-        init: Literal["auto", "signals", "basis"] | ArrayLike = "auto",
-        housekeeping: Literal["auto", "toolbox", "usage", "off", "keep"] = "auto",
+        init: Start = "auto",
+        housekeeping: Housekeeping = "auto",
         center: bool = False,
-        max_iter: int = 20,
-        random_state: int | np.random.RandomState | None = None,
+        max_iter: NonNegativeInt = 20,
+        random_state: Seed = None,
         verbose: bool = False,
     ) -> None:
         self.graph = graph
         self.n_components = n_components
         self.n_nonzero_coefs = n_nonzero_coefs
+        self.coder = coder
         self.atom_sparsity = atom_sparsity
         self.basis = basis
         self.init = init

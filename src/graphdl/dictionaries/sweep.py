@@ -150,18 +150,21 @@ def sweep(
     residual: ndarray,
     codes: Compressed,
     atoms: tuple[ndarray, ndarray],
-    penalties: tuple[ndarray, ndarray, Compressed, tuple[ndarray, ndarray]],
+    penalties: tuple[ndarray, ndarray, Compressed, tuple[ndarray, ndarray, ndarray]],
+    code_rule: tuple[float, bool],
     scratch: tuple[ndarray, ndarray, ndarray, ndarray, ndarray],
 ) -> None:
     """Update each atom in `order`, then its coefficients and the residual (approximate K-SVD).
 
     `codes` is compressed by atom. With g the atom's coefficients and E its users' residual
     without it, the new atom is the normalised minimiser of |E - g d'|² plus the node penalty.
-    Then g = E d, smoothed over the manifold graph. An empty penalty is left out.
+    Then g = E d, shrunk and kept positive as `code_rule` asks, and smoothed over the manifold
+    graph. An empty penalty is left out.
     """
     indptr, all_users, all_weights = codes
     columns, values = atoms
-    spectrum, roughness, manifold, (anchor_columns, anchor_values) = penalties
+    spectrum, roughness, manifold, (firmness, anchor_columns, anchor_values) = penalties
+    l1_penalty, positive = code_rule
     total, by_node, by_signal, work, candidate = scratch
     pull, kept, fitted = by_node[0], by_node[1, : values.shape[1]], by_signal[0]
     no_columns = candidate[:0]
@@ -180,8 +183,8 @@ def sweep(
             ridge += weight * weight
         for node in range(len(total)):
             pull[node] = total[node]
-        for entry in range(anchor_columns.shape[1]):
-            pull[anchor_columns[atom, entry]] += anchor_values[atom, entry]
+        if len(firmness):
+            _subtract_atom(pull, -firmness[atom], anchor_columns[atom], anchor_values[atom])
 
         if len(roughness):
             _select_smooth(pull, ridge, roughness, work, candidate, kept)
@@ -204,7 +207,9 @@ def sweep(
                 atom_columns[entry] = candidate[entry]
 
         for place in range(len(users)):
-            fitted[place] = _dot_atom(residual[users[place]], atom_columns, atom_values)
+            product = _dot_atom(residual[users[place]], atom_columns, atom_values)
+            below = 0.0 if positive else min(product + l1_penalty, 0.0)
+            fitted[place] = max(product - l1_penalty, 0.0) + below
         if len(manifold[0]):
             _smooth_weights(users, fitted, manifold, by_signal[1])
         for place in range(len(users)):

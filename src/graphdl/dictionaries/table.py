@@ -33,6 +33,19 @@ class AtomTable:
         columns = np.zeros((n_atoms, atom_sparsity or 0), np.uint32)
         return cls(columns, np.zeros((n_atoms, atom_sparsity or n_nodes), dtype), n_nodes)
 
+    @classmethod
+    def of(cls, atoms: Matrix, atom_sparsity: int | None) -> "AtomTable":
+        """A copy of a fitted model's atoms, with room for `atom_sparsity` entries if sparse."""
+        if isinstance(atoms, np.ndarray):
+            return cls(
+                np.zeros((len(atoms), 0), np.uint32), np.array(atoms, order="C"), atoms.shape[1]
+            )
+        lengths = np.diff(atoms.indptr)
+        table = cls.empty(*atoms.shape, max(atom_sparsity or 1, lengths.max()), atoms.dtype)
+        filled = np.arange(table.columns.shape[1]) < lengths[:, None]
+        table.columns[filled], table.values[filled] = atoms.indices, atoms.data
+        return table
+
     def __len__(self) -> int:
         return len(self.values)
 

@@ -28,7 +28,7 @@ class Usage:
         if np.mean(level**2) > OVERWHELMING_OFFSET**2 * rows.var(axis=0).mean():
             rows = rows - level
         coded = rows.astype(model.mean_.dtype, copy=False)
-        codes = model._coder(coded).code(coded, model.n_nonzero_coefs_).astype(float)
+        codes = model._prepared(coded).omp(coded, model.n_nonzero_coefs_).astype(float)
         variances = np.maximum(codes.power(2).mean(axis=0) - codes.mean(axis=0) ** 2, 0)
         count = min(np.count_nonzero(variances), max(1, MAX_TRAINING_VALUES // rows.shape[1]))
         atoms = np.argsort(-variances, kind="stable")[:count]

@@ -1,0 +1,158 @@
+"""Learning from a stream: one pass of the loop on each batch, with atoms held by their past.
+
+Each atom's update gets the term λ|d - d₀|², where d₀ is the atom so far and λ the sum of its past
+squared coefficients. That stands in for the past signals, of which none has to be kept.
+"""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import clone
+from sklearn.utils import check_random_state
+
+from graphdl.coding.arrays import rescale_in_place, rows_within
+from graphdl.dictionaries.base import centred, sample_size
+from graphdl.dictionaries.learned import LearnedDictionary
+from graphdl.dictionaries.loop import Learner, transform_in_place
+from graphdl.dictionaries.table import AtomTable
+from graphdl.errors import InputError
+
+BATCH_ROWS, BATCH_BYTES = 2048, 2**27
+# Older codes were made with worse atoms. Signal m of M counts (m / M) to this power.
+FORGETTING = 8
+# Housekeeping waits until so many signals for each atom have shown which atoms are of use.
+SIGNALS_PER_ATOM = 4
+
+
+@dataclass(eq=False)
+class Stream:
+    """What is remembered of past signals: two numbers for each atom and one for each node."""
+
+    n_signals: int
+    n_since_housekeeping: int
+    readings: np.ndarray
+    squared_coefficients: np.ndarray
+    uses: np.ndarray
+
+
+class StreamingDictionary(LearnedDictionary):
+    """Adds `partial_fit`.
+
+    Attributes
+    ----------
+    stream_ : what `partial_fit` needs in order to go on; `stream_.n_signals` counts the signals
+    """
+
+    stream_: Stream
+
+    def partial_fit(self, X: ArrayLike, y: Any = None) -> Self:
+        """Go on learning from more rows, each of which is used once.
+
+        `X` is read in batches, so it may be a memory-mapped file of any length. An unfitted model
+        takes its start from the first batch. `max_iter` plays no part, and the histories describe
+        this call as one pass.
+        """
+        self.check_settings()
+        rows: Any = X.iloc if hasattr(X, "iloc") else X
+        if not (isinstance(X, np.ndarray) or hasattr(X, "iloc")):
+            checker = self if hasattr(self, "atoms_") else clone(self)
+            X = rows = checker._validated(X, reset=checker is not self)
+        batches = self._batches(np.shape(X))
+        if not hasattr(self, "atoms_"):
+            self._start_stream(rows[batches[0]])
+        if not hasattr(self, "stream_"):
+            raise InputError(
+                "this model was saved by a graphdl without partial_fit, and does not know how much "
+                "it has seen; start a new one from its atoms, with init=model.components_"
+            )
+        totals = sum(self._learn_batch(self._validated(rows[batch])) for batch in batches)
+        error, n_observed, unused, replaced = np.transpose([totals])
+        self.n_iter_, self.error_history_ = 1, np.sqrt(error / np.maximum(n_observed, 1))
+        self.unused_history_ = (unused / len(batches)).round().astype(np.int64)
+        self.replaced_history_ = replaced.astype(np.int64)
+        return self
+
+    def _batches(self, shape: tuple[int, ...]) -> list[Any]:
+        if len(shape) != 2 or 0 in shape:
+            return [...]  # for the validation to refuse
+        size = max(BATCH_ROWS, self._atom_count(shape[1]))
+        count = -(-shape[0] // min(size, rows_within(BATCH_BYTES, shape[1], np.dtype(float))))
+        return [slice(shape[0] * i // count, shape[0] * (i + 1) // count) for i in range(count)]
+
+    def _start_stream(self, batch: Any) -> None:
+        start = clone(self).set_params(max_iter=0, verbose=False).fit(batch)
+        vars(self).update({name: item for name, item in vars(start).items() if name.endswith("_")})
+
+    def _after_passes(self, learner: Learner, exponent: int) -> None:
+        n_signals, n_nodes = learner.signals.shape
+        n_signals = n_signals if self.max_iter else 0
+        readings = np.full(n_nodes, n_signals)
+        if learner.gaps is not None and n_signals:
+            readings -= learner.gaps.sum(axis=0)
+        squares = np.ldexp(learner.squared_coefficients, 2 * exponent)
+        self.stream_ = Stream(n_signals, 0, readings, squares, learner.uses.astype(float))
+        vars(self).pop("_sample", None)
+
+    def _learn_batch(self, batch: np.ndarray) -> np.ndarray:
+        """Return the squared error, and the numbers of readings, unused and replaced atoms."""
+        assert self.ranges_ is not None and self.coder_ is not None
+        stream, rng = self.stream_, check_random_state(self.random_state)
+        batch = self.ranges_.tamed(batch).astype(self.mean_.dtype, copy=False)
+        self._update_statistics(batch)
+        signals, gaps = centred(batch, self.mean_, self.offset_)
+        exponent = rescale_in_place(signals)
+        if self.basis_ is not None:
+            transform_in_place(signals, self.basis_.transform)
+        table = AtomTable.of(self.atoms_, self._atom_sparsity(signals.shape[1]))
+        coder = self.coder_.rescaled(exponent)
+        learner = Learner(signals, gaps, table, coder, self.housekeeping, rng, self.basis_)
+        total = stream.n_signals + len(batch)
+        past = stream.squared_coefficients * (stream.n_signals / total) ** FORGETTING
+        learner.penalties.anchors = np.ldexp(past, -2 * exponent), table.columns, table.values
+        learner.update()
+
+        stream.n_signals = total
+        stream.n_since_housekeeping += len(batch)
+        stream.squared_coefficients = past + np.ldexp(learner.squared_coefficients, 2 * exponent)
+        stream.uses = stream.uses + learner.uses
+        replaced = np.empty(0, np.intp)
+        if stream.n_since_housekeeping >= SIGNALS_PER_ATOM * len(table):
+            replaced = learner.tidy(stream.uses.round(), total, last=True)
+            stream.uses *= (1 - stream.n_since_housekeeping / total) ** FORGETTING
+            stream.uses[replaced] = stream.squared_coefficients[replaced] = 0
+            stream.n_since_housekeeping = 0
+        self.atoms_, self._cache = table.matrix(), {}
+        error, unused = np.ldexp(learner.errors.sum(), 2 * exponent), np.sum(learner.uses == 0)
+        return np.array([error, learner.n_observed, unused, len(replaced)])
+
+    def _update_statistics(self, batch: np.ndarray) -> None:
+        """Update each node's mean and bounds, and a uniform sample of the stream's rows."""
+        assert self.ranges_ is not None
+        stream, observed = self.stream_, ~np.isnan(batch)
+        counts = observed.sum(axis=0)
+        stream.readings = stream.readings + counts
+        excess = batch.sum(axis=0, where=observed, dtype=float) - counts * self.mean_
+        self.mean_ = (self.mean_ + excess / np.maximum(stream.readings, 1)).astype(batch.dtype)
+        if self.center:
+            self.offset_ = self.mean_.copy()
+        self.ranges_.floor[np.fmin.reduce(batch) < self.ranges_.floor] = -np.inf
+        self.ranges_.ceiling[np.fmax.reduce(batch) > self.ranges_.ceiling] = np.inf
+
+        size = sample_size(batch.shape[1])
+        sample = vars(self).get("_sample", batch[:0])
+        room = size - len(sample)
+        self._sample = np.concatenate([sample, batch[:room]]) if room else sample
+        seen = stream.n_signals + np.arange(room, len(batch))
+        places = np.random.default_rng(stream.n_signals).integers(seen + 1)
+        self._sample[places[places < size]] = batch[room:][places < size]
+
+    def _restorable(self) -> Self:
+        """Renew the statistics for restoration, once the sample can stand for the stream."""
+        sample = vars(self).get("_sample")
+        if sample is not None and "is_renewed" not in self._cache:
+            if len(sample) >= min(self.stream_.n_signals, sample_size(sample.shape[1])):
+                self._renew_restoration(sample)
+            self._cache["is_renewed"] = True
+        return self
