@@ -37,7 +37,7 @@ def without_mask(values: Any) -> Any:
     """A masked array with NaN for its masked entries, and anything else as it is."""
     if not isinstance(values, np.ma.MaskedArray):
         return values
-    return np.asarray(values.astype(np.result_type(values.dtype, np.float32)).filled(np.nan))
+    return np.ma.filled(values.astype(np.result_type(values.dtype, np.float32)), np.nan)
 
 
 def graph_in_order(graph: Any, nodes: Sequence[str], owner: str) -> Any:

@@ -71,11 +71,11 @@ class SignalEstimator(TransformerMixin, BaseEstimator):
         """Within this block, a labelled graph, Laplacian or coordinates follow the columns."""
         ordered = self._ordered_parameters()
         given = {name: getattr(self, name) for name in ordered}
-        vars(self).update(ordered)
+        self.__dict__.update(ordered)
         try:
             yield
         finally:
-            vars(self).update(given)
+            self.__dict__.update(given)
 
     def _ordered_parameters(self) -> dict[str, Any]:
         ways = {"graph": graph_in_order, "laplacian": graph_in_order, "coordinates": rows_in_order}
@@ -88,7 +88,7 @@ class SignalEstimator(TransformerMixin, BaseEstimator):
     def _for_saving(self) -> Self:
         """A copy to store. A stored graph has no labels, so it must be in the columns' order."""
         stored = copy(self)
-        vars(stored).update(self._ordered_parameters())
+        stored.__dict__.update(self._ordered_parameters())
         return stored
 
     def __sklearn_tags__(self) -> Tags:

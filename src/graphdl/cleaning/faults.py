@@ -30,7 +30,7 @@ def fault_flags(readings: np.ndarray) -> np.ndarray:
     """A `Flag` for each cell of rows in time order. Gaps and sound readings get `KEPT`."""
     flags = np.zeros(readings.shape[::-1], dtype=np.uint8)
     around = Neighbourhood(readings)
-    nodes = np.flatnonzero(around.trusted.sum(axis=1) >= MIN_READINGS)
+    nodes = np.flatnonzero(around.trusted.sum(axis=1) >= MIN_READINGS).tolist()
     for node in nodes:
         stuck = _stuck(readings, node, around.neighbours[node])
         flags[node, stuck] = Flag.STUCK
@@ -105,7 +105,7 @@ class _Offset:
     clarity: float
 
 
-def _offsets(around: Neighbourhood, nodes: np.ndarray) -> list[_Offset]:
+def _offsets(around: Neighbourhood, nodes: list[int]) -> list[_Offset]:
     """A node with an offset also shifts its neighbours' residuals, so the clearest go first."""
     found: list[_Offset] = []
     for _ in range(OFFSET_ROUNDS):
@@ -125,7 +125,7 @@ def _offsets(around: Neighbourhood, nodes: np.ndarray) -> list[_Offset]:
         for offset in clearest:
             around.distrust(offset.node, slice(offset.start, offset.stop))
         found += clearest
-        nodes = np.array(list(suspects), dtype=int)
+        nodes = list(suspects)
     return found
 
 

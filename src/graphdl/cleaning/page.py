@@ -4,6 +4,7 @@ import warnings
 from base64 import b64encode
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -16,6 +17,13 @@ from graphdl.cleaning.flags import FLAG_NAMES
 from graphdl.cleaning.result import Cleaned, rounded
 
 DRAWN_SENSORS, OPEN_ROWS, LISTED_ROWS = 6, 12, 1000
+# Text stays text: a name with $ is no formula, and the browser supplies scripts that DejaVu lacks.
+STYLE: Any = {
+    "text.parse_math": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "graphdl",
+    "font.size": 9,
+}
 
 
 def write_page(result: Cleaned, path: str | Path, title: str = "Cleaned readings") -> None:
@@ -26,9 +34,7 @@ def write_page(result: Cleaned, path: str | Path, title: str = "Cleaned readings
         {"name": str(name), "counts": row, "margin": margin}
         for name, row, margin in zip(record.nodes, counts.to_dict("records"), margins, strict=True)
     ]
-    # The page keeps text as text: a name with $ is no formula, and the browser has every script.
-    settings = {"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "graphdl"}
-    with matplotlib.rc_context({**settings, "font.size": 9}), warnings.catch_warnings():
+    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
         overview = _embedded(flag_map(record))
         drawn = [

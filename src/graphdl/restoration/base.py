@@ -130,7 +130,7 @@ class RestorationEstimator(OneToOneFeatureMixin, SignalEstimator):
     def fit(self, X: ArrayLike, y: Any = None, times: ArrayLike | None = None) -> Self:
         """Learn from the rows of `X`, in which NaN marks a gap. `times` is as in `fill`."""
         check_parameters(self)
-        vars(self).pop("cosine_model_", None)
+        self.__dict__.pop("cosine_model_", None)
         signals = self._training_signals(X)
         times = _times_for(self, X, times)
         self.clock_ = Clock.of(times)
