@@ -1,3 +1,4 @@
+import os
 import pkgutil
 import subprocess
 import sys
@@ -19,6 +20,22 @@ def size(values):
 kinds = sys.argv[1:]
 assert [size(np.zeros(1, kind)) for kind in kinds] == [np.dtype(kind).itemsize for kind in kinds]
 print(sum(size.stats.cache_misses.values()))
+"""
+
+LOCK_MODES = """
+from pathlib import Path
+from numba.core import event
+
+class Watch(event.Listener):
+    def on_start(self, _):
+        modes.update(oct(path.stat().st_mode & 0o777) for path in folder.glob("*.lock"))
+
+    on_end = on_start
+
+modes, folder = set(), Path(size.stats.cache_path)
+with event.install_listener("numba:compile", Watch()):
+    size(np.zeros(1, "i1"))
+print(*modes)
 """
 
 
@@ -47,3 +64,23 @@ def test_processes_that_start_together_share_the_cache(tmp_path):
     ]
     assert [process.wait() for process in processes] == [0] * 4
     assert subprocess.check_output([sys.executable, script, *kinds], text=True) == "0\n"
+
+
+def test_any_user_may_take_the_lock(tmp_path):
+    script = tmp_path / "sizes.py"
+    script.write_text(KERNEL + LOCK_MODES)
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+    command = [sys.executable, script, "f8"]
+    printed = subprocess.check_output(command, env=environment, umask=0o022, text=True)
+    assert printed.split() == ["1", "0o666"]
+
+
+def test_kernels_run_where_no_folder_can_be_written(tmp_path):
+    script = tmp_path / "sizes.py"
+    script.write_text(KERNEL)
+    # Not even root can make a folder where a file stands.
+    blocked = tmp_path / "__pycache__"
+    blocked.touch()
+    places = dict.fromkeys(["NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "HOME"], str(blocked))
+    subprocess.run([sys.executable, script, "f8"], env=os.environ | places, check=True)
+    assert set(tmp_path.iterdir()) == {script, blocked}

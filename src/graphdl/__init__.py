@@ -36,7 +36,6 @@ _MODULE_OF = {
     "NadarayaWatson": "regression.nadaraya_watson",
     "GaussianProcess": "regression.gaussian_process",
     "Boosting": "regression.boosting",
-    "TrainingMean": "regression.mean",
     "Wiener": "restoration.wiener",
     "Tikhonov": "restoration.tikhonov",
     "Temporal": "restoration.temporal",

@@ -5,37 +5,43 @@ kernel, and read no constant, of another file.
 """
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numba
 from filelock import FileLock
-from numba.core.caching import FunctionCache
+from numba.core.cpu import CPUTargetOptions
 
 
-class _SharedCache(FunctionCache):
-    """A cache that several processes may fill at once.
+def kernel(
+    function: Callable[..., Any] | None = None, /, allocates: bool = True, **options: Any
+) -> Any:
+    """Compile like `numba.njit`, without the GIL, and with a disk cache if one can be written.
 
-    Unlocked, two processes that save different signatures take the same file name, and
-    one signature is later given the other's machine code.
+    `allocates=False` promises that the kernel makes no array, so it need count no references.
     """
-
-    def _lock(self) -> FileLock:
-        return FileLock(Path(self.cache_path) / "numba.lock")
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        with self._lock():
-            return super().load_overload(sig, target_context)
-
-    def save_overload(self, sig: Any, data: Any) -> None:
-        with self._lock():
-            super().save_overload(sig, data)
-
-
-def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
-    """Compile like `numba.njit`, without the GIL and with a disk cache."""
     if function is None:
-        return lambda function: kernel(function, **options)
-    dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
-    dispatcher._cache = _SharedCache(function)
+        return partial(kernel, allocates=allocates, **options)
+    # numba has no public option for this. It only saves time, so a numba without it works too.
+    if not allocates and hasattr(CPUTargetOptions, "_nrt"):
+        options["_nrt"] = False
+    jit = partial(numba.njit, function, nogil=True, error_model="numpy", **options)
+    try:
+        dispatcher = jit(cache=True)
+    except RuntimeError:  # numba found no folder that it may write to
+        return jit()
+    if dispatcher is not function:  # which it is under NUMBA_DISABLE_JIT
+        lock = Path(dispatcher.stats.cache_path, f"{Path(function.__code__.co_filename).stem}.lock")
+        dispatcher.compile = partial(_in_turn, lock, dispatcher.compile)
     return dispatcher
+
+
+def _in_turn(lock: Path, compile_or_load: Callable[[Any], Any], signature: Any) -> Any:
+    """Let one process at a time, of any user, at the cached kernels of a source file.
+
+    Otherwise two processes that save different signatures take the same file name, and one
+    signature is later given the other's machine code. Those that wait find the work done.
+    """
+    with FileLock(lock, mode=0o666, is_singleton=True):
+        return compile_or_load(signature)

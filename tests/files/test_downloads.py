@@ -3,26 +3,36 @@ import resource
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
-from graphdl.data import availability
+from graphdl.data import availability, download
 from graphdl.data.availability import why_unavailable
 from graphdl.data.download import fetch
 from graphdl.data.sources import SOURCES, RemoteFile
 from graphdl.errors import InputError
 
 CONTENT = b"1,2,3\n" * 10_000
+STATUS = {"error": 503, "gone": 404, "busy": 429, "banned": 429, "vague": 429}
+RETRY_AFTER = {"busy": "7", "banned": "3600", "vague": "soon"}
 
 
 class Handler(BaseHTTPRequestHandler):
+    timeout = 0.5  # a TLS greeting may hold no line end
+
     def do_GET(self):
         behaviour = self.path.split("/")[1]
         self.server.requests.append(behaviour)
         if behaviour == "silent":
             self.server.released.wait()
             return
-        self.send_response(503 if behaviour == "error" else 200)
+        behaviour, _, times = behaviour.partition("*")
+        if times and self.server.requests.count(f"{behaviour}*{times}") > int(times):
+            behaviour = "good"
+        self.send_response(STATUS.get(behaviour, 200))
+        if behaviour in RETRY_AFTER:
+            self.send_header("Retry-After", RETRY_AFTER[behaviour])
         self.send_header("Content-Length", str(len(CONTENT)))
         self.end_headers()
         self.wfile.write({"short": CONTENT[:99], "wrong": CONTENT[::-1]}.get(behaviour, CONTENT))
@@ -32,8 +42,16 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @pytest.fixture
-def publish(folder, monkeypatch):
-    """Publish the data set `demo` at loopback addresses that behave as named."""
+def pauses(monkeypatch):
+    """The seconds that downloads would have slept."""
+    pauses = []
+    monkeypatch.setattr(download, "time", SimpleNamespace(sleep=pauses.append))
+    return pauses
+
+
+@pytest.fixture
+def publish(folder, monkeypatch, pauses):
+    """Publish the data set `demo` at loopback addresses that behave as named, or `name*times`."""
     monkeypatch.delenv("GRAPHDL_OFFLINE", raising=False)
     monkeypatch.delenv("GRAPHDL_DATA", raising=False)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -41,8 +59,8 @@ def publish(folder, monkeypatch):
     server.requests, server.released = [], threading.Event()
     threading.Thread(target=server.serve_forever, args=(0.01,)).start()
 
-    def publish(*behaviours):
-        urls = tuple(f"http://127.0.0.1:{server.server_port}/{b}/a.csv" for b in behaviours)
+    def publish(*behaviours, scheme="http"):
+        urls = tuple(f"{scheme}://127.0.0.1:{server.server_port}/{b}/a.csv" for b in behaviours)
         file = RemoteFile("demo/a.csv", hashlib.sha256(CONTENT).hexdigest(), urls)
         monkeypatch.setitem(SOURCES, "demo", (file,))
         return server.requests
@@ -75,6 +93,39 @@ def test_a_failed_download_leaves_nothing(publish, behaviour, message):
     with pytest.raises(InputError, match=f"cannot download demo/a.csv.*{message}.*Put a.csv"):
         fetch("demo", "raw")
     assert files_left() == []
+
+
+@pytest.mark.parametrize(
+    ("behaviour", "waited"),
+    [("busy*3", [7, 7, 20]), ("vague*1", [1]), ("error*2", [1, 5]), ("short*1", [1])],
+)
+def test_a_passing_failure_is_waited_out(publish, pauses, behaviour, waited):
+    requests = publish("gone", behaviour)
+    assert [path.read_bytes() for path in fetch("demo", "raw")] == [CONTENT]
+    assert pauses == [0, *waited]
+    assert requests.count("gone") == 1
+
+
+@pytest.mark.parametrize(("behaviour", "tries"), [("busy", 4), ("banned", 1), ("wrong", 1)])
+def test_retries_are_bounded(publish, behaviour, tries):
+    requests = publish(behaviour)
+    with pytest.raises(InputError, match="cannot download"):
+        fetch("demo", "raw")
+    assert len(requests) == tries
+
+
+def test_a_busy_server_counts_as_available_and_other_errors_are_named(publish):
+    publish("busy")
+    assert why_unavailable("demo", "raw") is None
+    publish("gone")
+    assert "error 404" in why_unavailable("demo", "raw")
+
+
+def test_a_tls_failure_is_named(publish):
+    publish("good", scheme="https")
+    assert "TLS" in why_unavailable("demo", "raw")
+    with pytest.raises(InputError, match=r"TLS.*REQUESTS_CA_BUNDLE"):
+        fetch("demo", "raw")
 
 
 def test_a_disk_that_takes_no_more_leaves_nothing(publish):

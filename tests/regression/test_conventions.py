@@ -20,7 +20,6 @@ from graphdl import (
     KernelGDLR,
     LeastSquares,
     NadarayaWatson,
-    TrainingMean,
     load,
     save,
 )
@@ -33,7 +32,6 @@ REGRESSORS = [
     NadarayaWatson(),
     GaussianProcess(length_scale=3.0, n_restarts=0),
     Boosting(n_estimators=10),
-    TrainingMean(),
 ]
 
 

@@ -1,6 +1,7 @@
 """Whether a data set can be had, settled in bounded time."""
 
 import time
+from http import HTTPStatus
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Thread
@@ -24,9 +25,8 @@ def why_unavailable(name: str, folder: str | Path) -> str | None:
         return f"{OFFLINE}. {placing_advice(missing, folder)}"
     # One file answers for the others in the same remote folder.
     samples = {file.urls[0].rpartition("/")[0]: file for file in missing}
-    if _all_answer(list(samples.values())):
-        return None
-    return f"its download address does not answer. {placing_advice(missing, folder)}"
+    failure = _first_failure(list(samples.values()))
+    return failure and f"its download address {failure}. {placing_advice(missing, folder)}"
 
 
 def placing_advice(files: list[RemoteFile], folder: str | Path) -> str:
@@ -46,31 +46,39 @@ def placing_advice(files: list[RemoteFile], folder: str | Path) -> str:
     )
 
 
-def _all_answer(files: list[RemoteFile]) -> bool:
-    answers: SimpleQueue[tuple[str, bool]] = SimpleQueue()
+def _first_failure(files: list[RemoteFile]) -> str | None:
+    """What went wrong for the first file that none of its addresses offers."""
+    answers: SimpleQueue[tuple[str, str | None]] = SimpleQueue()
     probes = [(file.path, url) for file in files for url in file.urls]
     for path, url in probes:
         # Socket timeouts do not cover a name lookup, so a probe may have to be abandoned.
         Thread(target=_probe, args=(path, url, answers), daemon=True).start()
     deadline = time.monotonic() + PROBE_SECONDS
-    waiting = {file.path for file in files}
+    failures = {file.path: "did not answer" for file in files}
     for _ in probes:
         try:
-            path, answered = answers.get(timeout=max(0.0, deadline - time.monotonic()))
+            path, failure = answers.get(timeout=max(0.0, deadline - time.monotonic()))
         except Empty:
             break
-        if answered:
-            waiting.discard(path)
-        if not waiting:
+        if failure is None:
+            failures.pop(path, None)
+        elif path in failures:
+            failures[path] = failure
+        if not failures:
             break
-    return not waiting
+    return next(iter(failures.values()), None)
 
 
-def _probe(path: str, url: str, answers: SimpleQueue[tuple[str, bool]]) -> None:
+def _probe(path: str, url: str, answers: SimpleQueue[tuple[str, str | None]]) -> None:
     import requests
+
+    from graphdl.data.failures import explain
 
     try:
         with requests.get(url, stream=True, timeout=PROBE_SECONDS) as response:
-            answers.put((path, response.ok))
-    except requests.RequestException:
-        answers.put((path, False))
+            # A server that only asks for patience is there, and the download will wait for it.
+            if response.status_code != HTTPStatus.TOO_MANY_REQUESTS:
+                response.raise_for_status()
+        answers.put((path, None))
+    except requests.RequestException as error:
+        answers.put((path, explain(error).what))

@@ -28,6 +28,13 @@ _ALAMEDA = f"{_GITHUB}/aitchbi/spg/29d632e1121d9035de34103eedeec7ea3ae13341/data
 _AIRFOIL = (
     f"{_GITHUB}/ShusenTang/Dive-into-DL-PyTorch/09c8bacc08599eb86236551454ba43b82cb91498/data"
 )
+_BEIJING_AIR = (
+    f"{_GITHUB}/LMZZML/PriSTI/8ba37cc1a84cf706e767ae071101b3f02c921c9a/data/pm25/SampleData"
+)
+_HANGZHOU = (
+    f"{_GITHUB}/xinychen/transdim"
+    "/99a31275f12504f59b0c3d3debd50fea92b2e973/datasets/Hangzhou-data-set"
+)
 
 _LA_DAY_CHECKSUMS = (
     "34d885d3dfe92951fe9564e452a17c3c7629a1b16162acf8de0f4b8a4d99525e",
@@ -119,6 +126,30 @@ SOURCES: dict[str, tuple[RemoteFile, ...]] = {
             "tables/winequality-red.csv",
             "4a402cf041b025d4566d954c3b9ba8635a3a8a01e039005d97d6a710278cf05e",
             (f"{_UCI_COPIES}/wine-quality/winequality-red.csv",),
+        ),
+    ),
+    "aqi36": (
+        RemoteFile(
+            "aqi36/pm25_ground.txt",
+            "8f77b738ae4c50621705a308e606e6229564ad7ad20358986bd6031355f0ab5f",
+            (f"{_BEIJING_AIR}/pm25_ground.txt",),
+        ),
+        RemoteFile(
+            "aqi36/pm25_missing.txt",
+            "3f991eab5bbc5e644e61360e6b71ce45179c86cf650b3bb9a53771d8f9953fe3",
+            (f"{_BEIJING_AIR}/pm25_missing.txt",),
+        ),
+        RemoteFile(
+            "aqi36/pm25_latlng.txt",
+            "a7423dafe4ecdec5ba04b4b6b047a53df1b9c04aed0a2957f1c698761715d7c1",
+            (f"{_BEIJING_AIR}/pm25_latlng.txt",),
+        ),
+    ),
+    "hangzhou": (
+        RemoteFile(
+            "hangzhou/tensor.mat",
+            "55891c7e102a8352f3c8022f79bc588ae77a68625a565d79ed8aaadbf8e9202d",
+            (f"{_HANGZHOU}/tensor.mat",),
         ),
     ),
 }
