@@ -7,6 +7,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 
+from graphdl.graphs.distances import pairs_within
 from graphdl.graphs.neighbors import nearest_neighbors
 
 FORK = """
@@ -39,6 +40,17 @@ def test_the_nearest_are_those_of_all_distances(n_points, n_neighbors, kind, n_d
     assert_allclose(found, np.sort(distances)[:, : min(n_neighbors, n_points - 1)])
     assert_allclose(found, np.take_along_axis(distances, indices, axis=1))
     assert np.diff(np.sort(indices)).all()
+
+
+def test_pairs_within_a_radius_are_found_across_blocks():
+    points = np.random.default_rng(0).normal(size=(1500, 2))
+    first, second, found = pairs_within(points, 0.1, "euclidean")
+    distances = cdist(points, points)
+    assert (
+        sorted(map(list, zip(first, second, strict=True)))
+        == np.argwhere(np.triu(distances <= 0.1, 1)).tolist()
+    )
+    assert_allclose(found, distances[first, second])
 
 
 def test_an_approximate_search_finds_most_of_the_nearest():

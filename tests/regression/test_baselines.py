@@ -77,6 +77,15 @@ def test_the_process_refuses_a_long_table(table):
         GaussianProcess().fit(*table(5000))
 
 
+def test_the_process_fits_a_table_too_wide_to_learn_from_all_rows(table, monkeypatch):
+    monkeypatch.setattr("graphdl.regression.gaussian_process._MOST_ENTRIES", 5 * 30**2)
+    X, y = table(100, 3)
+    model = GaussianProcess(n_restarts=0).fit(X[:70], y[:70])
+    given = GaussianProcess(**model.learned_parameters_).fit(X[:70], y[:70])
+    assert_allclose(model.predict(X), given.predict(X))
+    assert model.score(X[70:], y[70:]) > 0.95
+
+
 def test_boosting_predicts_as_scikit_learn_does(table):
     X, y = table(100)
     settings = {"n_estimators": 40, "max_depth": 5, "learning_rate": 0.2, "random_state": 3}

@@ -13,11 +13,14 @@ from scipy.spatial.distance import cdist
 
 from graphdl.errors import InputError
 from graphdl.parameters import check_value
+from graphdl.threads import map_blocks
 
 Metric = Literal["euclidean", "cosine", "great_circle"]
 
 EARTH_RADIUS_KM = 6371.0088
 MAX_PAIRS = 100_000_000
+# Ctrl-C takes effect between blocks.
+QUERIES_AT_ONCE = 1024
 
 
 def all_distances(points: ArrayLike, metric: Metric) -> np.ndarray:
@@ -35,12 +38,21 @@ def pairs_within(
     # Pairs at exactly the radius count, whichever way their distance was rounded.
     radius = float(radius) * (1 + 1e-12)
     chord = _to_chord(radius, metric) * (1 + 1e-9)
+
+    def near(block: slice) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        rows = tree.indices[block]
+        pairs = KDTree(tree.data[rows]).sparse_distance_matrix(tree, chord, output_type="ndarray")
+        first, distances = rows[pairs["i"]], from_chords(pairs["v"], metric)
+        kept = (first < pairs["j"]) & (distances <= radius)
+        return first[kept], pairs["j"][kept], distances[kept]
+
+    def count(block: slice) -> int:
+        return KDTree(tree.data[tree.indices[block]]).count_neighbors(tree, chord)
+
     if tree.n**2 > MAX_PAIRS:
-        refuse_too_many(tree.count_neighbors(tree, chord))
-    pairs = tree.sparse_distance_matrix(tree, chord, output_type="ndarray")
-    distances = from_chords(pairs["v"], metric)
-    kept = (pairs["i"] < pairs["j"]) & (distances <= radius)
-    return pairs["i"][kept], pairs["j"][kept], distances[kept]
+        refuse_too_many(sum(map_blocks(count, tree.n, QUERIES_AT_ONCE)))
+    first, second, distances = zip(*map_blocks(near, tree.n, QUERIES_AT_ONCE), strict=True)
+    return np.concatenate(first), np.concatenate(second), np.concatenate(distances)
 
 
 def embed(points: ArrayLike, metric: Metric) -> np.ndarray:

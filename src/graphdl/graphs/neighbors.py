@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
 
-from graphdl.graphs.distances import Metric, embed, from_chords, refuse_too_many
+from graphdl.graphs.distances import QUERIES_AT_ONCE, Metric, embed, from_chords, refuse_too_many
 from graphdl.threads import map_blocks
 
 # Past this many dimensions a k-d tree visits nearly every point.
@@ -19,7 +19,6 @@ MAX_EXACT_DIMENSIONS = 5
 # Distances within this share of each other are tied.
 _TIED = 1e-9
 _LEAF_SIZE = 32
-_QUERIES_AT_ONCE = 1024
 _PROBES = 64
 
 
@@ -71,7 +70,7 @@ def _search_tree(tree: KDTree, n_found: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _query(tree: KDTree, rows: np.ndarray, n_found: int) -> tuple[np.ndarray, np.ndarray]:
-    """Fill in these rows, in blocks, between which Ctrl-C can take effect."""
+    """The neighbours of these rows. The other rows of the result are left unset."""
     chords = np.empty((tree.n, n_found))
     indices = np.empty((tree.n, n_found), dtype=np.int32)
 
@@ -79,7 +78,7 @@ def _query(tree: KDTree, rows: np.ndarray, n_found: int) -> tuple[np.ndarray, np
         asked = rows[block]
         chords[asked], indices[asked] = tree.query(tree.data[asked], range(1, n_found + 1))
 
-    map_blocks(search, len(rows), _QUERIES_AT_ONCE)
+    map_blocks(search, len(rows), QUERIES_AT_ONCE)
     return chords, indices
 
 

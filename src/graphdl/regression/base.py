@@ -60,6 +60,24 @@ class Regressor(RegressorMixin, BaseEstimator):
         return X[names] if columns != names and set(columns) == set(names) else X
 
 
+class RegressorWithStd(Regressor):
+    """A regressor that can say how sure it is."""
+
+    def predict(self, X: ArrayLike, return_std: bool = False) -> Any:
+        """Estimate the target of each row.
+
+        With `return_std`, also return the standard deviation of each target about its estimate,
+        noise included. About 90% of new targets lie within 1.645 times that.
+        """
+        rows = self._new_rows(X)
+        X = rows.astype(np.float64, copy=False)
+        estimates = self._predict(X).astype(rows.dtype, copy=False)
+        return (estimates, self._std(X).astype(rows.dtype, copy=False)) if return_std else estimates
+
+    def _std(self, X: np.ndarray) -> np.ndarray:
+        raise NotImplementedError
+
+
 def checked_fit(fit: Fit) -> Fit:
     """Check the parameters first, and keep the old model if `fit` fails or is interrupted."""
 

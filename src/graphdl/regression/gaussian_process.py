@@ -11,14 +11,21 @@ from sklearn.exceptions import ConvergenceWarning
 from graphdl.errors import InputError
 from graphdl.needs import Needs
 from graphdl.parameters import NonNegativeInt, PositiveFloat
-from graphdl.regression.base import Regressor, Seed, checked_fit, location_and_scale, row_blocks
+from graphdl.regression.base import (
+    RegressorWithStd,
+    Seed,
+    checked_fit,
+    location_and_scale,
+    row_blocks,
+)
 from graphdl.regression.matern import CACHED_ENTRIES, checked_length_scales, matern_and_slope
+from graphdl.regression.uncertainty import Posterior
 
 # scikit-learn holds about four arrays of rows x rows x parameters while it optimises.
 _MOST_ENTRIES = 10**8
 
 
-class GaussianProcess(Regressor):
+class GaussianProcess(RegressorWithStd):
     """Constant × Matérn 5/2 with a length scale per feature + white noise, on standardised data.
 
     Parameters
@@ -57,10 +64,11 @@ class GaussianProcess(Regressor):
         X, y = X[distinct], y[distinct]
         kernel = self._kernel(X.shape[1])
         most_rows = int(np.sqrt(_MOST_ENTRIES / max(kernel.n_dims, 1)))
-        if len(X) > most_rows:
+        limit = max(most_rows, self.needs.max_rows or 0)
+        if len(X) > limit:
             raise InputError(
                 f"GaussianProcess cannot fit {len(X)} rows: with {kernel.n_dims} parameters to "
-                f"learn, more than {most_rows} need over 3 GB (KernelGDLR has no such limit)"
+                f"learn, more than {limit} need over 3 GB (KernelGDLR has no such limit)"
             )
         self.mean_, scale = location_and_scale(X)
         self.intercept_, target_scale = map(float, location_and_scale(y))
@@ -70,14 +78,20 @@ class GaussianProcess(Regressor):
         with warnings.catch_warnings():
             # The length scale of a feature that does not matter rightly ends at its bound.
             warnings.simplefilter("ignore", ConvergenceWarning)
-            process.fit((X - self.mean_) / scale, (y - self.intercept_) / target_scale)
+            points, target = (X - self.mean_) / scale, (y - self.intercept_) / target_scale
+            if len(X) > most_rows:
+                # With many features, only as many rows as fit in memory choose the parameters.
+                rows = np.linspace(0, len(X) - 1, most_rows, dtype=int)
+                learned = process.fit(points[rows], target[rows]).kernel_
+                process.set_params(kernel=learned, optimizer=None)
+            process.fit(points, target)
 
         signal, noise = process.kernel_.k1, process.kernel_.k2
         length_scale = np.broadcast_to(signal.k2.length_scale, scale.shape)
         self.widths_ = scale * length_scale
         self.centres_ = (X - self.mean_) / self.widths_
         self.dual_coef_ = target_scale * signal.k1.constant_value * process.alpha_
-        self.learned_parameters_ = {
+        self.learned_parameters_: dict[str, Any] = {
             "length_scale": length_scale.tolist(),
             "amplitude": float(signal.k1.constant_value),
             "noise": float(noise.noise_level),
@@ -99,5 +113,17 @@ class GaussianProcess(Regressor):
         points = (X - self.mean_) / self.widths_
         estimates = np.full(len(X), self.intercept_)
         for rows in row_blocks(len(X), len(self.centres_), CACHED_ENTRIES):
-            estimates[rows] += matern_and_slope(points[rows], self.centres_)[0] @ self.dual_coef_
+            estimates[rows] += _matern(points[rows], self.centres_) @ self.dual_coef_
         return estimates
+
+    def _std(self, X: np.ndarray) -> np.ndarray:
+        amplitude, noise = (self.learned_parameters_[name] for name in ("amplitude", "noise"))
+        posterior = Posterior(_matern, self.centres_, noise / amplitude)
+        variances = amplitude * posterior.variances((X - self.mean_) / self.widths_) + noise
+        # The covariance turns the dual coefficients back into the targets, and so gives their unit.
+        targets = posterior.factor @ (self.dual_coef_ @ posterior.factor)
+        return targets.std() * np.sqrt(variances)
+
+
+def _matern(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return matern_and_slope(first, second)[0]

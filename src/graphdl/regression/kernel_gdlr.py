@@ -12,7 +12,7 @@ from graphdl.graphs.eigenvectors import settle
 from graphdl.needs import Needs
 from graphdl.parameters import NonNegativeFloat, PositiveFloat, PositiveInt, Range
 from graphdl.regression.base import (
-    Regressor,
+    RegressorWithStd,
     Seed,
     as_input_error,
     checked_fit,
@@ -25,6 +25,7 @@ from graphdl.regression.kernel_learning import maximise_evidence
 from graphdl.regression.learned_kernel import FeatureScales, LearnedKernel
 from graphdl.regression.likelihood import Observations
 from graphdl.regression.nystrom import NystromFeatures
+from graphdl.regression.uncertainty import Posterior
 
 _MOST_FEATURES = 1000
 _MOST_GRAPH_ROWS = 20_000
@@ -34,7 +35,7 @@ _DEFAULT_WORK = 2e11
 _ALPHAS = (1.0, 1e2, 1e4, 1e6)
 
 
-class KernelGDLR(Regressor):
+class KernelGDLR(RegressorWithStd):
     """Minimise ‖X − DZ‖² + α‖y − wZ‖² + β tr(Z L Z') + λ‖E‖² with codes z = E φ(x).
 
     φ holds the features of a kernel that is learned, with λ, from the marginal likelihood. New
@@ -62,6 +63,8 @@ class KernelGDLR(Regressor):
         The atoms in rows and w, for standardised features and target.
     kernel_
         The `LearnedKernel`.
+    landmark_errors_, landmark_weights_
+        Each landmark's leave-one-out error, or NaN, and how many targets it stands for.
     learned_parameters_
         What was chosen, with `length_scale` as the kernel's overall one for each feature.
     error_history_
@@ -119,7 +122,12 @@ class KernelGDLR(Regressor):
         self.landmarks_ = features.landmarks
         self.encoder_ = features.on_landmarks(fitted.coefficients @ analysis)
         self.components_, self.weights_ = model[:, :-1], model[:, -1]
-        self.learned_parameters_ = {
+        errors = np.full(len(X), np.nan)
+        estimates = fitted.left_out @ analysis @ self.weights_
+        errors[: len(estimates)] = estimates - target[: len(estimates)]
+        self.landmark_errors_ = errors[features.chosen]
+        self.landmark_weights_ = weights[features.chosen]
+        self.learned_parameters_: dict[str, Any] = {
             "alpha": float(alpha),
             "beta": float(fitted.beta),
             "noise": noise,
@@ -134,6 +142,23 @@ class KernelGDLR(Regressor):
 
     def _predict(self, X: np.ndarray) -> np.ndarray:
         return self.target_scale_ * (self._codes(X) @ self.weights_) + self.intercept_
+
+    def _std(self, X: np.ndarray) -> np.ndarray:
+        """The Gaussian process's deviation given the landmarks, scaled to the errors made on them.
+
+        The scale accounts for the graph term, fewer atoms, and the rows that are no landmarks.
+        """
+        if not hasattr(self, "landmark_errors_"):
+            raise InputError("this KernelGDLR was saved without its errors: fit it again for a std")
+        noise = self.learned_parameters_["noise"]
+        labelled = self.landmark_weights_ > 0
+        noises = noise / self.landmark_weights_[labelled]
+        posterior = Posterior(self.kernel_.between, self.landmarks_[labelled], noises)
+        ratios = self.landmark_errors_[labelled] ** 2 / posterior.left_out_variances()
+        # One more ratio of 1 leaves a model with very few rows to the process's own judgement.
+        scale = np.nanmean(np.append(ratios, 1))
+        variances = posterior.variances(self.kernel_.warp(X)) + noise
+        return self.target_scale_ * np.sqrt(scale * variances)
 
     def _codes(self, X: np.ndarray) -> np.ndarray:
         points = self.kernel_.warp(X)

@@ -14,10 +14,9 @@ from scipy.linalg import blas, lapack
 
 from graphdl.regression.base import row_blocks
 from graphdl.regression.matern import CACHED_ENTRIES, matern_and_slope
+from graphdl.regression.uncertainty import JITTER
 
 _NOISE_FLOOR = 1e-8
-# A share of the kernel's diagonal that keeps the covariance positive definite under rounding.
-_JITTER = 1e-12
 
 
 class Parameters(NamedTuple):
@@ -61,7 +60,7 @@ class Likelihood:
         # Strips of the upper triangle halve the work and stay in the cache.
         self._strips = list(row_blocks(n_rows, n_rows, CACHED_ENTRIES))
         self._terms: list[list[tuple[np.ndarray, np.ndarray]]] = []
-        covariance = np.diag(noise / data.weights + _JITTER * amplitudes.sum())
+        covariance = np.diag(noise / data.weights + JITTER * amplitudes.sum())
         for amplitude, lengths in zip(amplitudes, length_scales, strict=True):
             scaled = self._points / lengths
             term = [matern_and_slope(scaled[rows], scaled[rows.start :]) for rows in self._strips]

@@ -15,7 +15,8 @@ class NystromFeatures:
 
     def __init__(self, kernel: LearnedKernel, candidates: np.ndarray) -> None:
         factor, pivots, rank, _ = lapack.dpstrf(kernel.between(candidates, candidates), lower=True)
-        self.landmarks = candidates[pivots[:rank] - 1]
+        self.chosen = pivots[:rank] - 1
+        self.landmarks = candidates[self.chosen]
         self._kernel = kernel
         self._factor = np.asfortranarray(factor[:rank, :rank])
 
