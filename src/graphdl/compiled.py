@@ -28,7 +28,7 @@ def kernel(
         options["_nrt"] = False
     jit = partial(numba.njit, function, nogil=True, error_model="numpy", **options)
     try:
-        dispatcher = jit(cache=True)
+        dispatcher: Any = jit(cache=True)
     except RuntimeError:  # numba found no folder that it may write to
         return jit()
     if dispatcher is not function:  # which it is under NUMBA_DISABLE_JIT

@@ -91,7 +91,7 @@ def plot_signals(
     gaps = ~np.isfinite(values)
     axes.plot(*places[gaps].T, "o", color="#888888", fillstyle="none", ms=np.sqrt(area), mew=0.6)
     style = {"s": area, "linewidths": 0} | style
-    return axes.scatter(*places[~gaps].T, c=values[~gaps], **style)
+    return axes.scatter(places[~gaps, 0], places[~gaps, 1], c=values[~gaps], **style)
 
 
 def plot_atoms(
@@ -114,7 +114,7 @@ def plot_atoms(
     axes.plot(*places.T, ".", color=_GREY, markersize=0.7 * np.sqrt(area), mew=0, zorder=0)
     sizes = area * (0.5 + np.abs(values[shown]))
     style = {"s": sizes, "cmap": "coolwarm", "vmin": -1, "vmax": 1, "linewidths": 0} | style
-    return axes.scatter(*places[shown].T, c=values[shown], **style)
+    return axes.scatter(places[shown, 0], places[shown, 1], c=values[shown], **style)
 
 
 def plot_tree(
@@ -132,7 +132,8 @@ def plot_tree(
     for index, marker in enumerate(_PART_MARKERS):
         shown = markers == index
         colours = np.take(_PART_COLOURS, parts[shown], mode="wrap")
-        axes.scatter(*places[shown].T, s=0.64 * area, color=colours, marker=marker, linewidths=0)
+        x, y = places[shown].T
+        axes.scatter(x, y, s=0.64 * area, color=colours, marker=marker, linewidths=0)
 
 
 def plot_errors(
@@ -149,7 +150,8 @@ def plot_errors(
     sparsities, errors = np.asarray(sparsities, float), np.asarray(errors, float)
     if sparsities.ndim != 1 or errors.shape != sparsities.shape:
         raise InputError(f"expected an error for each of {sparsities.size} sparsities")
-    (line,) = axes.plot(sparsities, errors, **({"marker": "o"} | style))
+    style = {"marker": "o"} | style
+    (line,) = axes.plot(sparsities, errors, **style)
     if spread is not None:
         spread = np.asarray(spread, float)
         low, high = errors - spread, errors + spread
@@ -216,5 +218,5 @@ def _draw_copies(
     ends = places[:, layout.edges].reshape(-1, 2, 2)
     broken = np.pad(ends, [(0, 0), (0, 1), (0, 0)], constant_values=np.nan)
     axes.plot(*broken.reshape(-1, 2).T, color=_GREY, linewidth=0.4, zorder=0)
-    inches = min(axes.bbox.size / (width, height)) / axes.figure.dpi
+    inches = min(axes.bbox.width / width, axes.bbox.height / height) / axes.figure.dpi
     return places, float(np.clip(2400 * inches / len(layout.points), 1, 40))
