@@ -85,7 +85,9 @@ class Ranges:
         columns = nodes[places]
         values = signals[rows, columns]
         wild = _distinct_with(rows, values) <= 2
-        wild &= _distinct_with(columns, values) <= max(2, 0.01 * len(signals))
+        n_readings = np.count_nonzero(~np.isnan(suspects), axis=0)[places]
+        most_wild = np.maximum(np.where(n_readings > 3, 2, 1), 0.01 * n_readings)
+        wild &= _distinct_with(columns, values) <= most_wild
         if not wild.any():
             return signals
         signals = signals.copy()
@@ -165,11 +167,16 @@ def _piled_up(sample: np.ndarray, counts: np.ndarray, least: np.ndarray) -> np.n
 def _rests_on_zero(
     sample: np.ndarray, least: np.ndarray, low: np.ndarray, median: np.ndarray, high: np.ndarray
 ) -> np.ndarray:
-    """Amounts and counts: they touch zero, or come near it and are whole or lean towards it."""
+    """Amounts and counts come near zero, and lean towards it, touch it or are whole.
+
+    The coldest of some thermometers may do the last two by chance, so most nodes must agree.
+    """
     near = (least >= 0) & (least <= (high - low) / 4)
     whole = near.copy()
     whole[near] = ~(sample[:, near] % 1 > 0).any(axis=0)
-    return near & ((least == 0) | whole | (median - low < 0.7 * (high - median)))
+    leaning = near & (median - low < 0.7 * (high - median))
+    likely = leaning | whole | (least == 0)
+    return likely if 2 * np.count_nonzero(likely) >= len(likely) else leaning
 
 
 def _shared(floor: np.ndarray, least: np.ndarray, width: np.ndarray) -> np.ndarray:

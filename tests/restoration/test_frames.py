@@ -127,6 +127,13 @@ def test_heavy_tails_are_neither_wild_nor_angles(draw):
         assert not angle_nodes(signals * 360 / signals.max(axis=0)).any()
 
 
+def test_a_new_level_is_not_wild_and_one_cold_node_has_no_floor(field):
+    signals = field.draw(200, 0)
+    assert Temporal().fit(signals[:, :1]).fill([[500], [np.nan], [502]])[1, 0] == 501
+    signals[:, 0] -= signals[:, 0].min()
+    assert np.isinf(Ranges.learn(signals)[0].floor).all()
+
+
 def test_an_event_that_several_nodes_share_is_not_wild(field):
     signals = field.draw(200, 0)
     signals[50, :5] += 100

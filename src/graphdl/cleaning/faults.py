@@ -17,8 +17,8 @@ MIN_READINGS = 30
 # times the 95th centile of its runs, which spares coarse sensors.
 STUCK_STEPS, STUCK_FACTOR = (8, 24), 4
 # A spike stands out by this many standard deviations of the node. It also lies this many steps
-# into the tail of the node's surprises, each step being that from their 90th to their 97th centile.
-SPIKE_SIZE, SPIKE_FACTOR = 1.5, 6.0
+# into the tail of the node's surprises, each step being that from their 85th to their 95th centile.
+SPIKE_SIZE, SPIKE_FACTOR = 1.5, 8.0
 # An offset is at least this many standard deviations of the node, and of its usual drift.
 OFFSET_SIZE, OFFSET_FACTOR = 0.55, 5.0
 OFFSET_WINDOW_SHARE, MIN_OFFSET_WINDOW, MAX_OFFSET_WINDOW = 1 / 12, 12, 1000
@@ -86,7 +86,9 @@ def _spikes(around: Neighbourhood, node: int) -> np.ndarray:
     moving = trusted & (np.diff(series, prepend=np.nan) != 0)
     if np.count_nonzero(moving) < MIN_READINGS // 2:
         moving = trusted
-    common, rare = np.quantile(np.abs(unexplained[moving]), [0.9, 0.97])
+    # A neighbour's spike is in the residual too, but not in the node's own series.
+    surprises = np.minimum(np.abs(own), np.abs(unexplained))
+    common, rare = np.quantile(surprises[moving], [0.85, 0.95])
     size = np.minimum(np.abs(own), np.sign(own) * unexplained)
     rows = np.flatnonzero(
         trusted & (size > max(SPIKE_SIZE, common + SPIKE_FACTOR * (rare - common)))
@@ -105,9 +107,10 @@ class _Offset:
     clarity: float
 
 
-def _offsets(around: Neighbourhood, nodes: list[int]) -> list[_Offset]:
+def _offsets(around: Neighbourhood, judged: list[int]) -> list[_Offset]:
     """A node with an offset also shifts its neighbours' residuals, so the clearest go first."""
     found: list[_Offset] = []
+    nodes = judged
     for _ in range(OFFSET_ROUNDS):
         suspects = {node: shifts for node in nodes if (shifts := _shifts(around, node))}
         clearest = [
@@ -125,7 +128,9 @@ def _offsets(around: Neighbourhood, nodes: list[int]) -> list[_Offset]:
         for offset in clearest:
             around.distrust(offset.node, slice(offset.start, offset.stop))
         found += clearest
-        nodes = list(suspects)
+        mended = [offset.node for offset in clearest]
+        affected = np.isin(around.neighbours, mended).any(axis=1)
+        nodes = [node for node in judged if node in suspects or affected[node]]
     return found
 
 
