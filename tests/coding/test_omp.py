@@ -238,3 +238,19 @@ def test_threads_do_not_change_the_result(form):
 def test_bad_input_is_named(arguments, message):
     with pytest.raises(InputError, match=message):
         omp(**{"signals": np.ones((2, 3)), "atoms": np.eye(3)} | arguments)
+
+
+@pytest.mark.parametrize(
+    ("offset", "twin_gap", "stays_in_16_bits"), [(0, 1e-7, True), (2, 1, True), (3000, 1, False)]
+)
+def test_the_16_bit_shortlist_never_changes_a_choice(offset, twin_gap, stays_in_16_bits):
+    signals, atoms = problem(150, 60, 300)
+    signals[:, 0] += 10 * offset
+    atoms[:, 0] += offset
+    atoms = np.vstack([atoms, atoms * np.random.default_rng(1).normal(1, twin_gap, atoms.shape)])
+    atoms /= np.linalg.norm(atoms, axis=1, keepdims=True)
+    prepared = PreparedAtoms(sparse.csr_array(atoms))
+    codes = prepared.omp(signals, 9).toarray()
+    expected = [literal_omp(signal, atoms.T, 9) for signal in signals[:40]]
+    assert_allclose(codes[:40], expected, rtol=1e-5, atol=1e-8)
+    assert (prepared.search.gram.dtype == np.int16) == stays_in_16_bits

@@ -22,6 +22,7 @@ from graphdl import (
     load,
     save,
 )
+from graphdl.coding.atoms import UnitAtoms
 from graphdl.dictionaries.housekeeping import stray_twins
 from graphdl.errors import InputError
 
@@ -109,9 +110,9 @@ def test_a_node_and_a_signal_that_are_never_observed():
 def test_twin_atoms_go_only_while_they_are_few():
     atoms, uses = np.eye(30), np.arange(30, 0, -1)
     atoms[20] = -atoms[4]
-    assert np.flatnonzero(stray_twins(atoms @ atoms.T, uses)).tolist() == [20]
+    assert np.flatnonzero(stray_twins(UnitAtoms(atoms, atoms.dtype), uses)).tolist() == [20]
     atoms[10:20] = atoms[4]
-    assert not stray_twins(atoms @ atoms.T, uses).any()
+    assert not stray_twins(UnitAtoms(atoms, atoms.dtype), uses).any()
 
 
 def test_unused_atoms_can_be_kept():

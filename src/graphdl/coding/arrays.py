@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from graphdl.compiled import kernel
 from graphdl.errors import InputError
 from graphdl.parameters import PositiveInt, check_value
 
@@ -44,7 +45,21 @@ def check_sparsity(value: Any, n_atoms: int) -> int:
 
 def squared_norms(rows: np.ndarray) -> np.ndarray:
     """Each row's squared norm, in float64 so that float32 rows cannot overflow."""
-    return np.einsum("ij,ij->i", rows, rows, dtype=np.float64)
+    if rows.dtype != np.float32 or not rows.flags.carray:
+        return np.einsum("ij,ij->i", rows, rows, dtype=np.float64)
+    norms = np.empty(len(rows))
+    _add_squares(rows, norms)
+    return norms
+
+
+@kernel(fastmath={"reassoc", "contract"}, _nrt=False)
+def _add_squares(rows: np.ndarray, out: np.ndarray) -> None:
+    """Several times faster than NumPy, which converts to float64 in a buffer first."""
+    for i in range(len(rows)):
+        total = 0.0
+        for j in range(rows.shape[1]):
+            total += np.float64(rows[i, j]) ** 2
+        out[i] = total
 
 
 def reciprocal(norms: np.ndarray) -> np.ndarray:
@@ -113,5 +128,9 @@ def rescale_in_place(signals: np.ndarray) -> int:
     Returns its exponent.
     """
     exponent = int(np.frexp(max(signals.max(), -signals.min()))[1])
-    np.ldexp(signals, -exponent, out=signals)
+    # A product is much faster than `ldexp`, but the factor must itself be within range.
+    if abs(exponent) < 100:
+        signals *= 2.0**-exponent
+    else:
+        np.ldexp(signals, -exponent, out=signals)
     return exponent

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from graphdl.coding import pursuit
+from graphdl.coding import pursuit, sparse_pursuit
 from graphdl.coding.arrays import (
     aligned_empty,
     as_real,
@@ -26,6 +26,7 @@ _CACHE_BYTES = 2**25
 # From this share of non-zeros on, BLAS multiplies faster than the sparse kernel.
 _DENSE_SHARE = 0.125
 _LONG_ATOM = 128
+_VECTOR_GAIN = 8
 
 
 class UnitAtoms:
@@ -38,6 +39,7 @@ class UnitAtoms:
         self.dtype = dtype
         self.shape = n_atoms, n_nodes = atoms.shape
         self.gram: np.ndarray | None = None
+        self.gram_dtype = dtype
         if sparse.issparse(atoms) and atoms.nnz > _DENSE_SHARE * n_atoms * n_nodes:
             atoms = atoms.toarray()
         self.is_sparse = sparse.issparse(atoms)
@@ -73,7 +75,7 @@ class UnitAtoms:
         owners = np.repeat(np.arange(unit.shape[0]), np.diff(unit.indptr))
         self.scales = _scales(np.bincount(owners, unit.data**2, unit.shape[0]), 0)
         unit.data = (unit.data * self.scales[owners]).astype(self.dtype)
-        self.dense = np.empty((0, 0), self.dtype)
+        self.matrix, self.dense = unit, np.empty((0, 0), self.dtype)
         self.parts = self.dense, compressed(unit), compressed(unit.tocsc())
 
     @cached_property
@@ -83,10 +85,17 @@ class UnitAtoms:
             return None
         rounded = copy(self)
         rounded.dense = self.dense.astype(np.float32)
-        rounded.dtype, rounded.gram = rounded.dense.dtype, None
+        rounded.dtype = rounded.gram_dtype = rounded.dense.dtype
+        rounded.gram = None
         nothing = compressed(None, rounded.dtype)
         rounded.parts = rounded.dense, nothing, nothing
         return rounded
+
+    def coarse(self) -> "UnitAtoms":
+        """The same sparse atoms, to be given a 16-bit Gram matrix that can only shortlist."""
+        coarse = copy(self)
+        coarse.gram, coarse.gram_dtype = None, np.dtype(np.int16)
+        return coarse
 
     def correlate(self, signals: np.ndarray) -> np.ndarray:
         """`signals @ atoms.T`, for C-ordered signals of the atoms' dtype."""
@@ -106,10 +115,13 @@ class UnitAtoms:
 
     def gram_rows(self, chosen: np.ndarray) -> np.ndarray:
         """The inner products of the chosen atoms with all atoms."""
-        if self.gram is not None:
+        if self.gram is not None and self.gram.dtype == self.dtype:
             return self.gram[chosen]
         if not self.is_sparse:
             return self.correlate(self.dense[chosen])
+        # For atoms that overlap much, a vectorised product beats following the shared entries.
+        if self._products_per_row > self.matrix.nnz / _VECTOR_GAIN + 2 * sum(self.shape):
+            return self.correlate(self.matrix[chosen].toarray())
         products = np.empty((len(chosen), self.shape[0]), self.dtype)
         pursuit.gram_rows(chosen, *self.parts, products)
         return products
@@ -123,15 +135,20 @@ class UnitAtoms:
         if not self.is_sparse:
             return n_lookups > n_atoms / 16
         # Atoms that seldom overlap give a row faster than main memory does.
-        products_per_row = np.square(np.diff(self.parts[2][0]), dtype=float).sum() / n_atoms
-        return n_lookups > n_atoms and (n_bytes <= _CACHE_BYTES or products_per_row > n_atoms / 2)
+        overlap_much = self._products_per_row > n_atoms / 2
+        return n_lookups > n_atoms and (n_bytes <= _CACHE_BYTES or overlap_much)
+
+    @cached_property
+    def _products_per_row(self) -> float:
+        return np.square(np.diff(self.parts[2][0]), dtype=float).sum() / self.shape[0]
 
     def build_gram(self) -> None:
         n_atoms = self.shape[0]
-        gram = aligned_empty((n_atoms, n_atoms), self.dtype)
+        gram = aligned_empty((n_atoms, n_atoms), self.gram_dtype)
 
         def fill_sparse(rows: slice) -> None:
-            pursuit.gram_rows(np.arange(rows.start, rows.stop), *self.parts, gram[rows])
+            store = np.copyto if gram.dtype == self.dtype else sparse_pursuit.store_gram
+            store(gram[rows], self.gram_rows(np.arange(rows.start, rows.stop)))
 
         def fill_dense(rows: slice) -> None:
             # Only the upper triangle is multiplied; it is mirrored in pieces that fit the cache.
@@ -141,7 +158,7 @@ class UnitAtoms:
                 gram[start : start + 64, rows] = gram[rows, start : start + 64].copy().T
 
         if self.is_sparse:
-            map_blocks(fill_sparse, n_atoms, 1024)
+            map_blocks(fill_sparse, n_atoms, max(128, rows_within(2**22, n_atoms, self.dtype)))
         else:
             map_blocks(fill_dense, n_atoms, min(max(128, n_atoms // 16), 512))
         self.gram = gram

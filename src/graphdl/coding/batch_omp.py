@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from graphdl.coding import pursuit
+from graphdl.coding import pursuit, sparse_pursuit
 from graphdl.coding.arrays import aligned_empty
 from graphdl.coding.atoms import UnitAtoms
 from graphdl.coding.blocks import CodeBlock, Coded
 
 
 class NeedsFullPrecision(Exception):
-    """float32 cannot tell the atoms' correlations with these signals apart."""
+    """Estimates cannot tell the atoms' correlations with these signals apart."""
 
 
 def batch_omp(
@@ -17,11 +17,15 @@ def batch_omp(
 ) -> Coded:
     """Code signals that are given in the atoms' coordinates.
 
-    `search` is `atoms`, or their float32 copy, which then only shortlists. `limits` holds the
+    `search` is `atoms`, or a rounded copy, which then only shortlists. `limits` holds the
     most atoms in a code, and each signal's target for the squared error.
     """
     capacity, targets = limits
     gram = search.gram
+    if atoms.is_sparse and search is not atoms:
+        if gram is not None:
+            return _on_coarse_gram(signals, energies, search, limits)
+        search = atoms
     room = aligned_empty((1 + (capacity if gram is None else 0), search.shape[0]), search.dtype)
     current = room[0]
     scratch = (
@@ -48,4 +52,32 @@ def batch_omp(
     )
     if not finished:
         raise NeedsFullPrecision
+    return Coded(codes, errors)
+
+
+def _on_coarse_gram(
+    signals: np.ndarray, energies: np.ndarray, atoms: UnitAtoms, limits: tuple
+) -> Coded:
+    (capacity, targets), (n_atoms, n_nodes) = limits, atoms.shape
+    chunk, short = sparse_pursuit.CHUNK, np.dtype(np.int16)
+    scratch = (
+        aligned_empty((1, n_atoms), short)[0],
+        aligned_empty((1, n_atoms), short)[0],
+        np.empty(capacity + 2, short),
+        (np.empty(-(-n_atoms // chunk), short), np.arange(chunk, dtype=short)),
+        (np.empty(n_nodes), np.zeros(n_nodes)),
+        np.empty(capacity),
+        np.empty((capacity, capacity)),
+    )
+    shape = len(signals), capacity
+    supports, values = np.zeros(shape, np.int32), np.zeros(shape)
+    errors = np.empty((len(signals), capacity + 1))
+    errors[:, 0] = energies
+    correlations, out = atoms.correlate(signals), (supports, values, errors)
+    if not sparse_pursuit.pursue(
+        signals, correlations, targets, atoms.gram, atoms.parts[1], scratch, out
+    ):
+        raise NeedsFullPrecision
+    codes = CodeBlock.empty(len(signals), capacity, signals.dtype)
+    pursuit.append_all(supports, values, tuple(codes))
     return Coded(codes, errors)

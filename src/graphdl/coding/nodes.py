@@ -4,7 +4,6 @@ from functools import cached_property
 from typing import Protocol
 
 import numpy as np
-from scipy import sparse
 
 from graphdl.coding.arrays import squared_norms, tie_breakers
 from graphdl.coding.atoms import UnitAtoms
@@ -85,16 +84,12 @@ class NodeAtoms:
 
     @cached_property
     def _squares(self) -> UnitAtoms:
-        squares = np.square(self._dense) if len(self._dense) else self._sparse.power(2)
+        squares = np.square(self._dense) if len(self._dense) else self.unit.matrix.power(2)
         return UnitAtoms(squares, self.unit.dtype)
-
-    @cached_property
-    def _sparse(self) -> sparse.csr_array:
-        starts, columns, values = self.unit.parts[1]
-        entries = values, columns.view(np.int32), starts.view(np.int32)
-        return sparse.csr_array(entries, shape=self.unit.shape)
 
     def _write_out(self, chosen: np.ndarray) -> np.ndarray:
         assert self.basis is not None
-        rows = self._sparse[chosen].toarray() if self.unit.is_sparse else self.unit.dense[chosen]
+        rows = (
+            self.unit.matrix[chosen].toarray() if self.unit.is_sparse else self.unit.dense[chosen]
+        )
         return np.ascontiguousarray(self.basis.inverse_transform(rows))

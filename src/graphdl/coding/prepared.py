@@ -42,13 +42,13 @@ class PreparedAtoms:
         self.on_nodes = NodeAtoms(self.atoms, basis)
         self.offset = offset
         self.reused = reused
-        # The Gram matrix that the last call used, if any.
-        self.gram: np.ndarray | None = None
+        # The atoms whose Gram matrix the last call used, if any.
+        self.with_gram: UnitAtoms | None = None
 
     @cached_property
     def search(self) -> UnitAtoms:
         """The atoms on which Batch-OMP looks for the best."""
-        return self.atoms.rounded or self.atoms
+        return self.atoms.coarse() if self.atoms.is_sparse else self.atoms.rounded or self.atoms
 
     def omp(
         self,
@@ -125,7 +125,7 @@ class PreparedAtoms:
             n_lookups = n_complete * (min(limit, _FIRST_CAPACITY) - 1)
             if search.gram_pays(np.inf if self.reused and n_complete else n_lookups):
                 search.build_gram()
-        self.gram = search.gram
+        self.with_gram = None if search.gram is None else search
         try:
             return map_blocks(partial(work, search), n_signals, search.block_size(n_signals))
         except NeedsFullPrecision:

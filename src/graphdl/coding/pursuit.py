@@ -157,6 +157,16 @@ def _append(row: int, support: ndarray, code: ndarray, size: int, codes: Compres
     indptr[row + 1] = start + size
 
 
+@kernel(_nrt=False)
+def append_all(supports: ndarray, values: ndarray, codes: Compressed) -> None:
+    """Write codes that are given in rows of equal length, padded with zero values."""
+    for row in range(len(supports)):
+        size = values.shape[1]
+        while size and values[row, size - 1] == 0:
+            size -= 1
+        _append(row, supports[row], values[row], size, codes)
+
+
 @_hot
 def _fit_terms(
     signal: ndarray, atoms: ndarray, atom: int, support: ndarray, code: ndarray, overlaps: ndarray

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from graphdl.coding.arrays import Matrix, compressed, rounding_floor, rows_within, squared_norms
+from graphdl.coding.atoms import UnitAtoms
 from graphdl.coding.coders import Coder
 from graphdl.coding.nodes import Basis
 from graphdl.coding.prepared import PreparedAtoms
@@ -53,7 +54,7 @@ class Learner:
         self.uses = np.zeros(len(self.table), np.int32)
         self.squared_coefficients = np.zeros(len(self.table))
         self.errors = self.energies
-        self._gram: np.ndarray | None = None
+        self._coded: UnitAtoms | None = None
         self._final: tuple[float, int, int] | None = None
 
     def step(self, last: bool) -> tuple[float, int, int]:
@@ -73,7 +74,7 @@ class Learner:
         atoms = self.table.matrix()
         prepared = PreparedAtoms(atoms, self.signals.dtype)
         codes = self.coder.code_prepared(self.signals, prepared)
-        self._gram = prepared.gram
+        self._coded = prepared.with_gram
         if self.penalties.recode is not None:
             codes = self.penalties.recode(self.signals, atoms, codes)
         self._drop_rounding_errors(codes)
@@ -91,8 +92,8 @@ class Learner:
     def tidy(self, uses: np.ndarray, n_signals: int, last: bool) -> np.ndarray:
         """Replace atoms, given their `uses` by so many signals, and list those replaced."""
         donors = rank_donors(self.energies, self.errors, self.signals.dtype)
-        gram, self._gram = self._gram, None
-        replaced = self.housekeeper.tidy(uses, donors, gram, len(self.table) > n_signals, last)
+        coded, self._coded = self._coded, None
+        replaced = self.housekeeper.tidy(uses, donors, coded, len(self.table) > n_signals, last)
         self.squared_coefficients[replaced] = 0
         return replaced
 
@@ -131,11 +132,11 @@ class Learner:
         n_signals, n_nodes = self.signals.shape
         width = table.columns.shape[1]
         scratch = (
-            np.empty(n_nodes, self.signals.dtype),
+            np.empty((2, n_nodes), self.signals.dtype),
             np.empty((2, n_nodes)),
             np.zeros((2, n_signals)),
             np.empty((width + 1, len(penalties.roughness))),
-            np.empty(width, np.uint32),
+            np.empty((2, width), np.uint32),
         )
         anchors = penalties.anchors or (np.empty(0), table.columns, table.values)
         sweep(

@@ -51,6 +51,24 @@ def add_model(
 
 
 @_hot
+def _combine_rows(rows: ndarray, users: ndarray, weights: ndarray, out: ndarray) -> float:
+    """`out = weights @ rows[users]`, four rows to a pass. Returns the weights' squared norm."""
+    energy, whole = 0.0, len(users) // 4 * 4
+    for node in range(len(out)):
+        out[node] = 0
+    for at in range(0, whole, 4):
+        a, b, c, d = rows[users[at]], rows[users[at + 1]], rows[users[at + 2]], rows[users[at + 3]]
+        of_a, of_b, of_c, of_d = weights[at], weights[at + 1], weights[at + 2], weights[at + 3]
+        for node in range(len(out)):
+            out[node] += of_a * a[node] + of_b * b[node] + of_c * c[node] + of_d * d[node]
+    for at in range(whole, len(users)):
+        _subtract_atom(out, -weights[at], users[:0], rows[users[at]])
+    for at in range(len(users)):
+        energy += np.float64(weights[at]) ** 2
+    return float(energy)
+
+
+@_hot
 def _keep_largest(pull: ndarray, columns: ndarray, values: ndarray) -> None:
     """The best sparse fit in an orthonormal basis: the entries of largest magnitude."""
     # `columns` and `values` form a heap, with the smallest magnitude kept so far on top.
@@ -165,24 +183,19 @@ def sweep(
     columns, values = atoms
     spectrum, roughness, manifold, (firmness, anchor_columns, anchor_values) = penalties
     l1_penalty, positive = code_rule
-    total, by_node, by_signal, work, candidate = scratch
+    rows, by_node, by_signal, work, entries = scratch
+    total, candidate = rows[0], entries[0]
+    old_columns, old_values = entries[1], rows[1, : values.shape[1]]
     pull, kept, fitted = by_node[0], by_node[1, : values.shape[1]], by_signal[0]
-    no_columns = candidate[:0]
     for atom in order:
         users = all_users[indptr[atom] : indptr[atom + 1]]
         weights = all_weights[indptr[atom] : indptr[atom + 1]]
         atom_columns, atom_values = columns[atom], values[atom]
 
-        ridge = 0.0
-        for node in range(len(total)):
-            total[node] = 0
-        for place in range(len(users)):
-            row, weight = residual[users[place]], np.float64(weights[place])
-            _subtract_atom(row, -weight, atom_columns, atom_values)
-            _subtract_atom(total, -weight, no_columns, row)
-            ridge += weight * weight
+        ridge = _combine_rows(residual, users, weights, total)
         for node in range(len(total)):
             pull[node] = total[node]
+        _subtract_atom(pull, -ridge, atom_columns, atom_values)
         if len(firmness):
             _subtract_atom(pull, -firmness[atom], anchor_columns[atom], anchor_values[atom])
 
@@ -196,6 +209,10 @@ def sweep(
             for node in range(len(spectrum)):
                 kept[node] /= ridge + spectrum[node]
 
+        for entry in range(len(atom_values)):
+            old_values[entry] = atom_values[entry]
+        for entry in range(len(atom_columns)):
+            old_columns[entry] = atom_columns[entry]
         energy = 0.0
         for entry in range(len(kept)):
             energy += kept[entry] ** 2
@@ -206,12 +223,23 @@ def sweep(
             for entry in range(len(candidate)):
                 atom_columns[entry] = candidate[entry]
 
+        for node in range(len(total)):
+            total[node] = 0
+        _subtract_atom(total, -1.0, old_columns, old_values)
+        overlap = _dot_atom(total, atom_columns, atom_values)
         for place in range(len(users)):
             product = _dot_atom(residual[users[place]], atom_columns, atom_values)
+            product += weights[place] * overlap
             below = 0.0 if positive else min(product + l1_penalty, 0.0)
             fitted[place] = max(product - l1_penalty, 0.0) + below
         if len(manifold[0]):
             _smooth_weights(users, fitted, manifold, by_signal[1])
         for place in range(len(users)):
-            weights[place] = fitted[place]
-            _subtract_atom(residual[users[place]], fitted[place], atom_columns, atom_values)
+            row, old_weight = residual[users[place]], weights[place]
+            weights[place] = weight = residual.dtype.type(fitted[place])
+            if len(atom_columns):
+                _subtract_atom(row, -old_weight, old_columns, old_values)
+                _subtract_atom(row, weight, atom_columns, atom_values)
+            else:
+                for node in range(len(row)):
+                    row[node] += old_weight * old_values[node] - weight * atom_values[node]
