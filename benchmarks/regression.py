@@ -95,6 +95,28 @@ def near_least_squares(model: GDLR) -> str:
     return answer
 
 
+def independent_table(n_rows: int, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    """Twelve independent features, the hard case for a neighbour search."""
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(n_rows, 12))
+    return X, X @ np.linspace(-1, 1, 12) + np.sin(2 * X[:, 0]) + rng.normal(size=n_rows)
+
+
+def default_gdlr_fit(n_rows: int) -> Callable[[], tuple[GDLR, int]]:
+    X, y = independent_table(n_rows)
+    return lambda: (GDLR().fit(X, y), n_rows)
+
+
+def as_with_exact_neighbours(result: tuple[GDLR, int]) -> str:
+    model, n_rows = result
+    exact = GDLR(n_neighbors=10).fit(*independent_table(n_rows))
+    X, y = independent_table(5000, seed=1)
+    ours, theirs = (np.mean((m.predict(X) - y) ** 2) for m in (model, exact))
+    answer = f"test MSE {ours / theirs:.5f} times that with exact neighbours"
+    assert ours < 1.01 * theirs, answer
+    return answer
+
+
 def kernel_gdlr_fit(n_rows: int) -> Callable[[], KernelGDLR]:
     X, y = curved_table(n_rows)
     return lambda: KernelGDLR().fit(X, y)
@@ -113,6 +135,9 @@ SCALE = [
     ),
     ScaleCase(
         "GDLR on a neighbour graph", 1_000_000, gdlr_fit, near_least_squares, max_gigabytes=4
+    ),
+    ScaleCase(
+        "GDLR(), 12 independent features", 60_000, default_gdlr_fit, as_with_exact_neighbours
     ),
     ScaleCase("KernelGDLR", 100_000, kernel_gdlr_fit, near_the_noise, max_gigabytes=4),
 ]

@@ -1,6 +1,8 @@
+import re
 import subprocess
 import sys
 from io import BytesIO
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -83,6 +85,14 @@ def test_mismatches_are_refused(axes):
         graph_layout(PATH, np.ones((3, 2)))
     with pytest.raises(InputError, match="2 sparsities"):
         plot_errors(axes, [1, 2], [1, 2, 3])
+
+
+@pytest.mark.parametrize("page", ["plots.md", "graphs.md", "regression.md"])
+def test_the_manuals_examples_run(page, monkeypatch):
+    monkeypatch.chdir(Path(__file__).parents[1])
+    blocks = re.findall(r"```python\n(.*?)```", Path("docs", page).read_text("utf-8"), re.DOTALL)
+    assert blocks
+    exec("\n".join(blocks), {})
 
 
 def test_plots_import_no_solver():

@@ -219,4 +219,4 @@ def _draw_copies(
     broken = np.pad(ends, [(0, 0), (0, 1), (0, 0)], constant_values=np.nan)
     axes.plot(*broken.reshape(-1, 2).T, color=_GREY, linewidth=0.4, zorder=0)
     inches = min(axes.bbox.width / width, axes.bbox.height / height) / axes.figure.dpi
-    return places, float(np.clip(2400 * inches / len(layout.points), 1, 40))
+    return places, float(np.clip(1400 * inches**1.5 / len(layout.points), 1, 40))
