@@ -19,6 +19,7 @@ from scipy.sparse.csgraph import shortest_path
 from graphdl.errors import InputError
 from graphdl.graphs.distances import embed
 from graphdl.graphs.validation import as_signals, as_weights
+from graphdl.labels import without_mask
 from graphdl.parameters import PositiveInt, check_value
 
 # Okabe and Ito's colours, then Tol's muted ones: enough for the 16 parts at depth 4.
@@ -185,9 +186,7 @@ def _from_hops(weights: sparse.csr_array) -> np.ndarray:
 
 
 def _rows(values: Any, layout: GraphLayout) -> np.ndarray:
-    if np.ma.is_masked(values):
-        values = values.astype(float).filled(np.nan)
-    rows = np.atleast_2d(as_signals(values, len(layout.points)))
+    rows = np.atleast_2d(as_signals(without_mask(values), len(layout.points)))
     if not len(rows):
         raise InputError("there is no row to draw")
     return rows

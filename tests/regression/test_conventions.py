@@ -76,12 +76,13 @@ def test_constant_data(model, table):
     assert_allclose(model.fit(np.full_like(X, 0.1), y).predict(np.full_like(X, 0.1)), y.mean())
 
 
-def test_column_names_are_matched_or_refused_and_forgotten_on_refit(model, table):
+@pytest.mark.parametrize("names", [list("abcde"), [101, 102, 103, 104, 105]])
+def test_column_names_are_matched_or_refused_and_forgotten_on_refit(model, table, names):
     X, y = table(30)
-    frame = pd.DataFrame(X, columns=list("abcde"))
-    assert_allclose(model.fit(frame, y).predict(frame[list("edcba")]), model.predict(frame))
+    frame = pd.DataFrame(X, columns=names)
+    assert_allclose(model.fit(frame, y).predict(frame[names[::-1]]), model.predict(frame))
     with pytest.raises(InputError, match="feature names"):
-        model.predict(frame.rename(columns={"a": "z"}))
+        model.predict(frame.rename(columns={names[0]: "z"}))
     assert not hasattr(model.fit(X, y), "feature_names_in_")
 
 

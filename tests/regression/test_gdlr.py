@@ -1,6 +1,8 @@
 from typing import get_args
 
+import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.exceptions import ConvergenceWarning
@@ -119,6 +121,16 @@ def test_every_form_of_the_graph_gives_one_model(table, preprocess):
     for form in L, L.toarray(), fourier_basis(L), GDLR.prepare_laplacian(X, y, L):
         model = GDLR(3, beta=0.1, preprocess=preprocess).fit(X, y, laplacian=form)
         assert_allclose(model.coef_, expected, atol=1e-10)
+
+
+def test_a_labelled_graph_is_matched_to_the_rows(table):
+    X, y = table()
+    weights = knn_graph(X, 5).toarray()
+    expected = GDLR(3, beta=1).fit(X, y, graph=weights).coef_
+    rows = pd.DataFrame(X, index=np.random.default_rng(0).permutation(60))
+    labelled = pd.DataFrame(weights, rows.index, rows.index).iloc[::-1, ::-1]
+    for graph in labelled, nx.from_pandas_adjacency(labelled), nx.Graph(weights):
+        assert_allclose(GDLR(3, beta=1).fit(rows, y, graph=graph).coef_, expected)
 
 
 def test_the_graph_term_smooths_the_codes(table):

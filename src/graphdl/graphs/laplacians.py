@@ -9,8 +9,6 @@ from graphdl.graphs.validation import as_weights
 from graphdl.needs import LaplacianKind
 from graphdl.parameters import check_value
 
-Kind = LaplacianKind
-
 
 def laplacian(graph: Any, kind: LaplacianKind = "combinatorial") -> sparse.csr_array:
     """Return L = D - W, or D^-½ L D^-½ (normalised), or L N / tr(L) (trace-scaled).

@@ -12,6 +12,7 @@ from sklearn.utils import gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from graphdl.errors import InputError
+from graphdl.labels import are_positions, names_of, without_mask
 from graphdl.needs import Needs
 from graphdl.parameters import Range, check_parameters
 
@@ -36,7 +37,7 @@ class Regressor(RegressorMixin, BaseEstimator):
         if _is_plain(X, 2) and X.shape[1] == self._unnamed_features():
             return X
         check_is_fitted(self)
-        X = masked_as_nan(self._in_training_order(X))
+        X = self._in_training_order(without_mask(X))
         with as_input_error():
             return validate_data(self, X, reset=False, dtype=[np.float64, np.float32])
 
@@ -45,7 +46,7 @@ class Regressor(RegressorMixin, BaseEstimator):
             self.n_features_in_ = X.shape[1]
             self.__dict__.pop("feature_names_in_", None)
             return X, y
-        X, y = masked_as_nan(X), masked_as_nan(y)
+        X, y = as_training_rows(X), without_mask(y)
         with as_input_error():
             rows, target = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
             return rows, target.astype(np.float64, copy=False)
@@ -55,8 +56,10 @@ class Regressor(RegressorMixin, BaseEstimator):
 
     def _in_training_order(self, X: Any) -> Any:
         """Match a DataFrame's columns by name. scikit-learn then refuses any that do not match."""
-        names = list(getattr(self, "feature_names_in_", ()))
-        columns = list(getattr(X, "columns", ()))
+        if not (hasattr(self, "feature_names_in_") and hasattr(X, "columns")):
+            return X
+        names, columns = list(self.feature_names_in_), names_of(X.columns)
+        X = X.set_axis(columns, axis=1) if hasattr(X, "set_axis") else X
         return X[names] if columns != names and set(columns) == set(names) else X
 
 
@@ -94,9 +97,11 @@ def checked_fit(fit: Fit) -> Fit:
     return cast(Fit, whole_or_not_at_all)
 
 
-def masked_as_nan(values: Any) -> Any:
-    """scikit-learn would drop a mask, and use the numbers that lie under it."""
-    return np.where(values.mask, np.nan, values.data) if np.ma.is_masked(values) else values
+def as_training_rows(X: Any) -> Any:
+    """`X` as scikit-learn needs it to honour a mask, and column labels that are numbers."""
+    if hasattr(X, "set_axis") and X.ndim == 2 and not are_positions(names := names_of(X.columns)):
+        return X.set_axis(names, axis=1)
+    return without_mask(X)
 
 
 def _is_plain(values: Any, ndim: int) -> TypeGuard[np.ndarray]:

@@ -15,6 +15,7 @@ from graphdl.errors import InputError
 from graphdl.graphs import laplacians
 from graphdl.graphs.fourier import FourierBasis, fourier_basis
 from graphdl.graphs.weights import gaussian_graph, knn_graph
+from graphdl.labels import are_positions, graph_in_order, names_of
 from graphdl.needs import Needs
 from graphdl.parameters import NonNegativeFloat, PositiveFloat, PositiveInt
 from graphdl.regression.alternation import Solution, alternate
@@ -105,7 +106,7 @@ class GDLR(Regressor):
     def prepare_laplacian(X: ArrayLike, y: ArrayLike, laplacian: Any) -> Any:
         """The form of `laplacian` that makes many fits on these rows cheapest, to pass to `fit`."""
         n_rows = np.shape(X)[0]
-        laplacian = _checked_laplacian(laplacian, n_rows)
+        laplacian = _checked_laplacian(_in_row_order(laplacian, X), n_rows)
         if isinstance(laplacian, FourierBasis) or n_rows > _LARGEST_PREPARED_BASIS:
             return laplacian
         return fourier_basis(laplacian)
@@ -120,6 +121,7 @@ class GDLR(Regressor):
         """
         if self.n_neighbors is not None and self.threshold is not None:
             raise InputError("GDLR: give n_neighbors or threshold, not both")
+        graph, laplacian = _in_row_order(graph, X), _in_row_order(laplacian, X)
         X, y = self._training_data(X, y)
         if self.preprocess:
             whitening = Whitening(X, y)
@@ -225,6 +227,14 @@ def _smoothness(solution: Solution, laplacian: Any) -> float | None:
         laplacian.eigenvalues if isinstance(laplacian, FourierBasis) else laplacian.diagonal()
     )
     return float(solution.mean_frequency / diagonal.mean()) if diagonal.any() else None
+
+
+def _in_row_order(graph: Any, X: Any) -> Any:
+    """Match a labelled graph to a DataFrame's index. Labels 0, 1, 2, ... are only positions."""
+    labelled = hasattr(graph, "columns") or hasattr(graph, "adjacency")
+    if labelled and hasattr(X, "loc") and X.index.is_unique and not are_positions(names_of(graph)):
+        return graph_in_order(graph, names_of(X.index), "the graph")
+    return graph
 
 
 def _checked_laplacian(laplacian: Any, n_rows: int) -> Any:

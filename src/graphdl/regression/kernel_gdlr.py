@@ -9,15 +9,16 @@ from sklearn.utils.validation import check_consistent_length, column_or_1d, vali
 
 from graphdl.errors import InputError
 from graphdl.graphs.eigenvectors import settle
+from graphdl.labels import without_mask
 from graphdl.needs import Needs
 from graphdl.parameters import NonNegativeFloat, PositiveFloat, PositiveInt, Range
 from graphdl.regression.base import (
     RegressorWithStd,
     Seed,
     as_input_error,
+    as_training_rows,
     checked_fit,
     location_and_scale,
-    masked_as_nan,
     row_blocks,
 )
 from graphdl.regression.graph_ridge import GraphRidge, RidgeFit
@@ -169,7 +170,7 @@ class KernelGDLR(RegressorWithStd):
 
     def _partly_labelled(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
         rules = {"dtype": np.float64, "ensure_2d": False, "ensure_all_finite": "allow-nan"}
-        X, y = masked_as_nan(X), masked_as_nan(y)
+        X, y = as_training_rows(X), without_mask(y)
         with as_input_error():
             X, y = validate_data(self, X, y, validate_separately=({"dtype": np.float64}, rules))
             y = column_or_1d(y, warn=True)
