@@ -80,22 +80,18 @@ class UnitAtoms:
 
     @cached_property
     def rounded(self) -> "UnitAtoms | None":
-        """Long dense float64 atoms in float32, which can shortlist at half the cost."""
-        if self.dtype == np.float32 or self.dense.shape[1] < _LONG_ATOM:
-            return None
-        rounded = copy(self)
-        rounded.dense = self.dense.astype(np.float32)
-        rounded.dtype = rounded.gram_dtype = rounded.dense.dtype
-        rounded.gram = None
-        nothing = compressed(None, rounded.dtype)
-        rounded.parts = rounded.dense, nothing, nothing
-        return rounded
+        """The atoms in float32, for shortlisting, or None where that would gain nothing.
 
-    def coarse(self) -> "UnitAtoms":
-        """The same sparse atoms, to be given a 16-bit Gram matrix that can only shortlist."""
-        coarse = copy(self)
-        coarse.gram, coarse.gram_dtype = None, np.dtype(np.int16)
-        return coarse
+        Sparse ones get a 16-bit Gram matrix.
+        """
+        if not self.is_sparse and (self.dtype == np.float32 or self.shape[1] < _LONG_ATOM):
+            return None
+        rounded, single = copy(self), np.dtype(np.float32)
+        rounded.dtype, rounded.dense, rounded.gram = single, self.dense.astype(single), None
+        rounded.gram_dtype = np.dtype(np.int16) if self.is_sparse else single
+        by_atom, by_node = ((*part[:2], part[2].astype(single)) for part in self.parts[1:])
+        rounded.parts = rounded.dense, by_atom, by_node
+        return rounded
 
     def correlate(self, signals: np.ndarray) -> np.ndarray:
         """`signals @ atoms.T`, for C-ordered signals of the atoms' dtype."""
@@ -121,7 +117,7 @@ class UnitAtoms:
             return self.correlate(self.dense[chosen])
         # For atoms that overlap much, a vectorised product beats following the shared entries.
         if self._products_per_row > self.matrix.nnz / _VECTOR_GAIN + 2 * sum(self.shape):
-            return self.correlate(self.matrix[chosen].toarray())
+            return self.correlate(self.matrix[chosen].astype(self.dtype).toarray())
         products = np.empty((len(chosen), self.shape[0]), self.dtype)
         pursuit.gram_rows(chosen, *self.parts, products)
         return products
@@ -158,7 +154,7 @@ class UnitAtoms:
                 gram[start : start + 64, rows] = gram[rows, start : start + 64].copy().T
 
         if self.is_sparse:
-            map_blocks(fill_sparse, n_atoms, max(128, rows_within(2**22, n_atoms, self.dtype)))
+            map_blocks(fill_sparse, n_atoms, 256 if n_atoms <= 512 else 128)
         else:
             map_blocks(fill_dense, n_atoms, min(max(128, n_atoms // 16), 512))
         self.gram = gram

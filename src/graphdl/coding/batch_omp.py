@@ -24,7 +24,7 @@ def batch_omp(
     gram = search.gram
     if atoms.is_sparse and search is not atoms:
         if gram is not None:
-            return _on_coarse_gram(signals, energies, search, limits)
+            return _on_coarse_gram(signals, energies, atoms, gram, limits)
         search = atoms
     room = aligned_empty((1 + (capacity if gram is None else 0), search.shape[0]), search.dtype)
     current = room[0]
@@ -56,7 +56,7 @@ def batch_omp(
 
 
 def _on_coarse_gram(
-    signals: np.ndarray, energies: np.ndarray, atoms: UnitAtoms, limits: tuple
+    signals: np.ndarray, energies: np.ndarray, atoms: UnitAtoms, gram: np.ndarray, limits: tuple
 ) -> Coded:
     (capacity, targets), (n_atoms, n_nodes) = limits, atoms.shape
     chunk, short = sparse_pursuit.CHUNK, np.dtype(np.int16)
@@ -73,9 +73,9 @@ def _on_coarse_gram(
     supports, values = np.zeros(shape, np.int32), np.zeros(shape)
     errors = np.empty((len(signals), capacity + 1))
     errors[:, 0] = energies
-    correlations, out = atoms.correlate(signals), (supports, values, errors)
+    correlations, out = atoms.estimate(signals, energies), (supports, values, errors)
     if not sparse_pursuit.pursue(
-        signals, correlations, targets, atoms.gram, atoms.parts[1], scratch, out
+        signals, correlations, targets, gram, atoms.parts[1], scratch, out
     ):
         raise NeedsFullPrecision
     codes = CodeBlock.empty(len(signals), capacity, signals.dtype)

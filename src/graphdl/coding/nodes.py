@@ -40,7 +40,7 @@ class NodeAtoms:
         self, signals: np.ndarray, ranking: np.ndarray, positive: bool
     ) -> np.ndarray:
         """As `correlate`, but an atom that is sure not to rank first may get 0."""
-        if self.unit.rounded is None:
+        if self.unit.is_sparse or self.unit.rounded is None:
             return self.correlate(signals)
         signals = self.in_basis(signals)
         scores = self.unit.estimate(signals, squared_norms(signals))

@@ -48,7 +48,7 @@ class PreparedAtoms:
     @cached_property
     def search(self) -> UnitAtoms:
         """The atoms on which Batch-OMP looks for the best."""
-        return self.atoms.coarse() if self.atoms.is_sparse else self.atoms.rounded or self.atoms
+        return self.atoms.rounded or self.atoms
 
     def omp(
         self,
@@ -123,7 +123,8 @@ class PreparedAtoms:
             sample = to_dense(signals[:: n_signals // 64 + 1])
             n_complete = n_signals * np.mean(~np.isnan(sample).any(axis=1)) if n_signals else 0
             n_lookups = n_complete * (min(limit, _FIRST_CAPACITY) - 1)
-            if search.gram_pays(np.inf if self.reused and n_complete else n_lookups):
+            costs = self.atoms if self.atoms.is_sparse else search
+            if costs.gram_pays(np.inf if self.reused and n_complete else n_lookups):
                 search.build_gram()
         self.with_gram = None if search.gram is None else search
         try:

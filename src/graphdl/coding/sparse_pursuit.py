@@ -11,8 +11,9 @@ from numpy import int16, int32, ndarray
 from graphdl.coding.arrays import Compressed
 from graphdl.compiled import kernel
 
-# As in `pursuit`: nothing is allocated or reference-counted. The short sums are not vectorised.
-_hot = kernel(fastmath={"contract"}, _nrt=False)
+# As in `pursuit`, nothing is allocated or reference-counted. A call would cost as much as these
+# short loops, so all are inlined.
+_hot = kernel(fastmath={"contract"}, _nrt=False, forceinline=True)
 # An inner product of 1 is stored as this number.
 _ONE = 32767
 # No correlation or coefficient is larger than this many units.
@@ -179,7 +180,7 @@ def pursue(
 ) -> bool:
     """Do as `pursuit.pursue`. `out` has a row of atoms, coefficients and errors for each signal.
 
-    False means that the shortlists grew too long to pay.
+    `correlations` are those of normalised signals. False means that the shortlists grew too long.
     """
     initial, estimates, weights, chunks, (residual, spare), overlaps, inverse = scratch
     supports, codes, errors = out
@@ -196,9 +197,7 @@ def pursue(
                 magnitude = max(magnitude, abs(code[s]))
             if magnitude > reach:
                 reach = 1.5 * magnitude if size else norm
-                if _RANGE / reach > np.finfo(signals.dtype).max:
-                    return False
-                _round(correlations[i], _RANGE / reach, initial)
+                _round(correlations[i], _RANGE * norm / reach, initial)
             for s in range(size + 2):
                 weights[s] = np.rint(code[s] * (2**16 / _ONE * _RANGE / reach)) if s < size else 0
             _estimate(initial, gram, support[:size], weights, estimates)

@@ -10,8 +10,9 @@ from numpy import ndarray
 from graphdl.coding.arrays import Compressed
 from graphdl.compiled import kernel
 
-# As in the coder: sums may be reordered, and nothing is allocated or reference-counted.
-_hot = kernel(fastmath={"reassoc", "contract"}, _nrt=False)
+# As in the coder: sums may be reordered, nothing is allocated or reference-counted, and the
+# short loops are inlined.
+_hot = kernel(fastmath={"reassoc", "contract"}, _nrt=False, forceinline=True)
 
 
 @_hot
@@ -91,6 +92,13 @@ def _keep_largest(pull: ndarray, columns: ndarray, values: ndarray) -> None:
     for place in range(size):
         if values[place] > 0:
             values[place] = pull[columns[place]]
+
+
+@_hot
+def keep_largest_of_rows(rows: ndarray, columns: ndarray, values: ndarray) -> None:
+    """Fill `columns` and `values` with each row's entries of largest magnitude."""
+    for i in range(len(rows)):
+        _keep_largest(rows[i], columns[i], values[i])
 
 
 @_hot

@@ -7,11 +7,11 @@ import numpy as np
 from graphdl.coding.arrays import (
     Matrix,
     from_entries,
-    largest_entries,
     reciprocal,
     rows_within,
     squared_norms,
 )
+from graphdl.dictionaries.sweep import keep_largest_of_rows
 from graphdl.threads import map_blocks
 
 
@@ -64,7 +64,10 @@ class AtomTable:
         def assign_block(part: slice) -> None:
             values = vectors[chosen[part]]
             if self.is_sparse:
-                self.columns[atoms[part]], values = largest_entries(values, self.columns.shape[1])
+                rows, shape = values, (len(values), self.columns.shape[1])
+                columns, values = np.empty(shape, np.uint32), np.empty(shape, rows.dtype)
+                keep_largest_of_rows(np.ascontiguousarray(rows), columns, values)
+                self.columns[atoms[part]] = columns
             self.values[atoms[part]] = _normalised(values)
 
         map_blocks(assign_block, len(atoms), rows_within(2**23, self.n_nodes, self.values.dtype))
