@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +24,12 @@ def write(folder):
         return name
 
     return write
+
+
+@pytest.fixture
+def case(folder):
+    """Copy a file in the form that some logger or database writes into the working folder."""
+    return lambda name: shutil.copy(Path(__file__).with_name("cases") / name, name)
 
 
 @pytest.fixture

@@ -100,11 +100,6 @@ def test_runs_whose_clocks_restart_are_kept_apart(write, readings):
     assert np.flatnonzero(np.diff(signals.times) > 1).tolist() == [39]
 
 
-def test_a_likely_mark_for_gaps_is_pointed_out(write, readings):
-    readings.iloc[3, 1] = -999
-    assert "give --missing-value -999." in read_signals(write(readings.to_csv())).notes[-1]
-
-
 @pytest.mark.parametrize("layout", ["%Y-%m", "%b %Y"])
 def test_months_are_even_steps(write, readings, layout):
     months = pd.date_range("2020-01", periods=40, freq="MS").strftime(layout)
@@ -159,8 +154,8 @@ def test_matlab_variables_with_nodes_in_rows(folder, readings):
         (lambda frame: frame.to_csv().replace("01-05", "01-55"), "row 6, column 'date'.*01-55"),
         (lambda frame: frame.to_csv().replace("2025-01-05", ""), "row 6.*the time is missing"),
         (lambda frame: frame[:5].to_csv(), "has 5 signals; at least 10"),
-        (lambda frame: frame.stack().to_csv(), "give each time one row"),
-        (lambda frame: pd.concat([frame, frame]).to_csv(), "separate runs with --group"),
+        (lambda frame: frame.stack().droplevel(1).to_csv(), "sensors with --node"),
+        (lambda frame: pd.concat([frame, frame + 1]).to_csv(), "separate runs with --group"),
         (lambda frame: frame.to_csv(header=list("abca")), "columns 2 and 5 are both named 'a'"),
         (
             lambda frame: frame.T.to_csv().replace("\neast,", "\neast,x"),

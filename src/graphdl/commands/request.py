@@ -1,18 +1,22 @@
-"""The files and reading options that `inspect` and `compare` are given."""
+"""The files and reading options that `inspect`, `compare` and `clean` are given."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from graphdl.data.cells import counted, listed
-from graphdl.data.matching import SizeMismatch
+from graphdl.data.cells import counted, key, listed
+from graphdl.data.files import read_sheets
+from graphdl.data.matching import SizeMismatch, Unlisted
 from graphdl.data.networks import Network, read_network
-from graphdl.data.signals import NodesIn, Signals, read_signals
+from graphdl.data.options import ReadOptions
+from graphdl.data.sheet import Sheet
+from graphdl.data.signals import SignalFile, Signals, signals_of
 from graphdl.data.tables import read_table
 from graphdl.errors import InputError
+from graphdl.ranges import angle_nodes
 
 # One for testing, and five folds or a training and a validation part.
 _MIN_TABLE_GROUPS = 6
@@ -27,40 +31,62 @@ class DataRequest:
     target: str | None = None
     coordinates: Path | None = None
     graph: Path | None = None
-    group: str | None = None
-    nodes_in: NodesIn = "auto"
-    ignore: Sequence[str] = ()
-    sheet: str | None = None
-    variables: Sequence[str] = ()
-    missing_values: Sequence[str] = ()
-    header: bool | None = None
+    options: ReadOptions = field(default_factory=ReadOptions)
 
     @property
     def inputs(self) -> list[Path]:
         """Every file that is read."""
         return [*self.files, *filter(None, [self.coordinates, self.graph])]
 
-    @property
-    def file_options(self) -> dict[str, Any]:
-        """The options that say how to find the cells."""
-        return {
-            "sheet": self.sheet,
-            "variables": list(self.variables),
-            "missing_values": list(self.missing_values),
-            "header": self.header,
-        }
-
     def check(self) -> tuple[dict[str, Any], list[str]]:
         """Read everything. Return the `data` section of a config, and lines about the data."""
-        options = {"ignore": list(self.ignore), "group": self.group, **self.file_options}
-        check = self._check_signals if self.target is None else self._check_table
-        data, lines = check(options)
-        return {"files": [str(file) for file in self.files], **data, **options}, lines
+        data, lines = self._check_signals() if self.target is None else self._check_table()
+        return {"files": [str(file) for file in self.files], **data}, lines
 
-    def _check_table(self, options: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
-        if self.coordinates or self.graph or self.nodes_in != "auto":
+    def read_signals(self) -> tuple[SignalFile, Network, ReadOptions]:
+        """The signals, their network, and the options that read them so.
+
+        A column with no readings is a node if the network says where it is.
+        """
+        sheets, options = read_sheets(self.files, self.options), self.options
+        try:
+            return self._placed(sheets, options)
+        except SizeMismatch as mismatch:
+            if options.nodes_in != "auto":
+                raise
+            try:  # A bare matrix does not say which way round it is, but its graph's size does.
+                return self._placed(sheets, replace(options, nodes_in="rows"))
+            except InputError:
+                raise mismatch from None
+
+    def _placed(
+        self, sheets: list[Sheet], options: ReadOptions
+    ) -> tuple[SignalFile, Network, ReadOptions]:
+        file = signals_of(sheets, options)
+        network = self._network(file)
+        empty = file.signals.schema["empty"] if self.coordinates or self.graph else []
+        while empty:
+            wider = replace(options, keep=[*options.keep, *empty])  # type: ignore[misc]
+            try:
+                whole = signals_of(sheets, wider)
+                linked = self._network(whole)
+                unplaced = [] if self.coordinates else _unlinked(whole, linked)
+            except InputError as error:
+                unplaced = error.nodes if isinstance(error, Unlisted) else empty
+            if not set(unplaced) & set(empty):
+                return whole, linked, wider
+            empty = [name for name in empty if name not in unplaced]
+        return file, network, options
+
+    def _network(self, file: SignalFile) -> Network:
+        return read_network(file.signals.schema, coordinates=self.coordinates, graph=self.graph)
+
+    def _check_table(self) -> tuple[dict[str, Any], list[str]]:
+        options = self.options.given()
+        if self.coordinates or self.graph or options.keys() & {"nodes_in", "node", "value"}:
             raise InputError(
-                "--target is for tables; --coordinates, --graph and --nodes-in are for signals"
+                "--target is for tables; --coordinates, --graph, --nodes-in, --node and --value "
+                "are for signals"
             )
         assert self.target is not None
         table = read_table(self.files, target=self.target, **options)
@@ -73,18 +99,14 @@ class DataRequest:
             f"Uses {counted(n_features, 'feature')}: {listed(table.schema['features'], 100)}.",
         ]
         data = {"kind": "table", "target": self.target, "shape": [n_rows, n_features]}
-        return data, lines + table.notes
+        if table.times is not None:
+            lines.append("Rows are split by their time (--unordered splits them at random).")
+        return data | options, lines + table.notes
 
-    def _check_signals(self, options: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
-        try:
-            signals, network = self._signals_and_network(options, self.nodes_in)
-        except SizeMismatch as mismatch:
-            if self.nodes_in != "auto":
-                raise
-            try:  # A bare matrix does not say which way round it is, but its graph's size does.
-                signals, network = self._signals_and_network(options, "rows")
-            except InputError:
-                raise mismatch from None
+    def _check_signals(self) -> tuple[dict[str, Any], list[str]]:
+        file, network, options = self.read_signals()
+        signals = file.signals
+        refuse_angles(signals, options, self.files[0])
         if signals.groups is not None:
             observed = ~np.isnan(signals.values).all(axis=1)
             self._check_groups(signals.groups[observed], _MIN_SIGNAL_GROUPS)
@@ -106,17 +128,28 @@ class DataRequest:
             "graph": self.graph and str(self.graph),
             "shape": [n_signals, n_nodes],
         }
-        return data, lines
+        return options.given() | data, lines
 
     def _check_groups(self, groups: np.ndarray, needed: int) -> None:
         if (count := len(np.unique(groups))) < needed:
-            found = counted(count, "distinct row" if self.group is None else "group")
+            found = counted(count, "distinct row" if self.options.group is None else "group")
             raise InputError(
                 f"{self.files[0]}: has {found}; training, validation and testing need {needed}"
             )
 
-    def _signals_and_network(
-        self, options: dict[str, Any], nodes_in: NodesIn
-    ) -> tuple[Signals, Network]:
-        signals = read_signals(self.files, nodes_in=nodes_in, **options)
-        return signals, read_network(signals.schema, coordinates=self.coordinates, graph=self.graph)
+
+def refuse_angles(signals: Signals, options: ReadOptions, path: Path, handled: Any = False) -> None:
+    """Refuse directions in degrees, between whose 359 and 1 a model of plain numbers puts 180."""
+    angles = angle_nodes(signals.values) & ~np.asarray(handled)
+    kept = {key(str(name)) for name in options.given().get("keep", ())}
+    names = [name for name in np.compress(angles, signals.schema["nodes"]) if key(name) not in kept]
+    if names:
+        raise InputError(
+            f"{path}: the values of {listed(names, 4)} look like angles in degrees, which only "
+            "graphdl clean and its models handle; --ignore them, or --keep them as plain numbers"
+        )
+
+
+def _unlinked(file: SignalFile, network: Network) -> list[str]:
+    assert network.weights is not None
+    return np.compress(np.diff(network.weights.indptr) == 0, file.signals.schema["nodes"]).tolist()

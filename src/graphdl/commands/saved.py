@@ -1,22 +1,29 @@
 """Opening a saved model, and a new file the way that model's training file was read."""
 
-from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from graphdl.commands.output import check_output, refuse_overwriting
+from graphdl.commands.studies import training_files
 from graphdl.data.files import read_sheets
+from graphdl.data.options import ReadOptions
 from graphdl.data.sheet import Sheet
 from graphdl.errors import InputError
 from graphdl.storage import load
 
 _COMMANDS = ("predict", "denoise", "fill")
+# The training file's options that hold for new files too; the second kind if the columns are there.
+_OF_THE_FILE = ("encoding", "skip_rows", "date_order", "keep_marks")
+_OF_THE_COLUMNS = {"time", "node", "value", "keep", "group"}
 
 
-def load_for(command: str, path: Path) -> Any:
-    """A workflow's model or a bare estimator, which is fitted and can do `command`."""
+def load_for(command: str, path: Path, file: Path, output: Path) -> Any:
+    """A workflow's model or a bare estimator, which can do `command` and write `output`."""
+    check_output(output, [path, file])
     model = load(path)
     estimator = getattr(model, "estimator", model)
     able = [name for name in _COMMANDS if hasattr(estimator, name)]
@@ -27,6 +34,8 @@ def load_for(command: str, path: Path) -> Any:
         raise InputError(f"{path}: a {kind} model cannot {command}; it can {' and '.join(able)}")
     if not hasattr(estimator, "n_features_in_"):
         raise InputError(f"{path}: this {kind} was saved before it was fitted")
+    trained_on = [*map(Path, schema_of(model).get("files", ())), *training_files(path)]
+    refuse_overwriting(output, trained_on, "the model's training file")
     return model
 
 
@@ -56,21 +65,34 @@ def as_fitted(model: Any, values: np.ndarray) -> Any:
 
 
 def read_new_file(
-    path: Path, schema: dict[str, Any], missing_values: Sequence[str] = (), **options: Any
-) -> Sheet:
-    """The file's one sheet. The training file's marks for missing values apply here too."""
-    options["missing_values"] = [*schema.get("missing_values", ()), *missing_values]
-    sheet, *others = read_sheets(path, verbatim=True, **options)
+    path: Path, schema: dict[str, Any], given: ReadOptions
+) -> tuple[Sheet, ReadOptions]:
+    """The file's one sheet, and its options: those given, and else the training file's."""
+    stored = schema.get("options", {}) | schema.get("long", {})
+    inherited = {name: stored[name] for name in _OF_THE_FILE if name in stored}
+    markers = [*schema.get("missing_values", ()), *given.missing_values]
+    options = ReadOptions(**inherited | given.given() | {"missing_values": markers})
+    try:
+        sheet, *others = read_sheets(path, options)
+    except InputError as error:
+        if applied := [
+            name for name in ("encoding", "skip_rows") if name in inherited.keys() - given.given()
+        ]:
+            flags = " ".join(f"--{name.replace('_', '-')} {stored[name]}" for name in applied)
+            raise InputError(f"{error} (the model was trained with {flags})") from error
+        raise
     if others:
         raise InputError(f"{path}: apply a model to one --variable at a time")
-    by_header = schema["named"] and schema.get("nodes_in") != "rows"
-    if (
-        by_header
-        and sheet.header is None
-        and options.get("header") is None
-        and len(sheet.cells) > 1
-    ):
+    by_header = schema["named"] and schema.get("nodes_in") != "rows" and "long" not in schema
+    if by_header and sheet.header is None and options.header is None and sheet.n_rows > 1:
         # Names that are numbers can pass for data.
-        options["header"] = True
-        return read_sheets(path, verbatim=True, **options)[0]
-    return sheet
+        (sheet,) = read_sheets(path, replace(options, header=True))
+    for name in stored.keys() & _OF_THE_COLUMNS - given.given().keys():
+        columns = stored[name] if isinstance(stored[name], list) else [stored[name]]
+        by_number = len(sheet.names) == schema.get("n_columns")
+        if all(
+            sheet.lookup(str(c)) is not None or (by_number and str(c).lstrip("-").isdecimal())
+            for c in columns
+        ):
+            options = replace(options, **{name: stored[name]})
+    return sheet, options

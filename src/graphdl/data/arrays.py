@@ -1,4 +1,4 @@
-"""Reading matrices from NumPy and MATLAB files."""
+"""Reading matrices from NumPy and MATLAB files, and tables from Parquet files."""
 
 import math
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ import pandas as pd
 
 from graphdl.data.cells import listed
 from graphdl.data.limits import MAX_CELLS, check_limit, check_shape
-from graphdl.data.sheet import Sheet
+from graphdl.data.sheet import Form, Sheet
 from graphdl.errors import InputError
 
 ARRAY_SUFFIXES = (".npy", ".mat")
@@ -28,8 +28,9 @@ def read_arrays(path: Path, variables: Sequence[str] = ()) -> dict[str, Any]:
     except NotImplementedError as error:
         raise InputError(f"{path}: is a MATLAB 7.3 file; save it with the option -v7") from error
     except Exception as error:  # Damaged bytes fail in these readers in many ways.
-        cause = " ".join(str(error).split())[:100]
-        raise InputError(f"{path}: damaged, or not a matrix of numbers ({cause})") from error
+        raise InputError(
+            f"{path}: damaged, or not a matrix of numbers ({_cause(error)})"
+        ) from error
     for source, array in arrays.items():
         if array.ndim != 2 or array.dtype.kind not in "biuf":
             raise InputError(
@@ -43,7 +44,30 @@ def matrix_sheet(source: str, matrix: Any) -> Sheet:
     """A matrix as a sheet with no header."""
     check_shape(source, *matrix.shape)
     values = np.array(matrix.toarray() if hasattr(matrix, "toarray") else matrix, dtype=float)
-    return Sheet(pd.DataFrame(values, index=range(1, len(values) + 1), copy=False), None, [source])
+    return Sheet.of(pd.DataFrame(values, index=range(1, len(values) + 1), copy=False), None, source)
+
+
+def read_parquet(path: Path) -> Sheet:
+    """A Parquet file as a sheet. A stored index, such as the times, becomes its first columns."""
+    from pyarrow import ArrowException, parquet
+
+    try:
+        about = parquet.read_metadata(path)
+        check_shape(path, about.num_rows, about.num_columns)
+        frame = pd.read_parquet(path.resolve())
+    except (ArrowException, OSError) as error:
+        raise InputError(f"{path}: damaged, or not a Parquet file ({_cause(error)})") from error
+    if any(frame.index.names) or frame.index.dtype.kind not in "iu":
+        frame = frame.reset_index(allow_duplicates=True)
+    header = [str(name) for name in frame.columns]
+    form = Form(dtypes=dict(zip(header, frame.dtypes, strict=True)))
+    frame = frame.set_axis(range(len(header)), axis=1).set_axis(range(1, len(frame) + 1))
+    as_text = {column: str for column, dtype in enumerate(frame.dtypes) if dtype.kind not in "iuf"}
+    return Sheet.of(frame.astype(as_text), header, str(path), form=form)
+
+
+def _cause(error: Exception) -> str:
+    return " ".join(str(error).split())[:100]
 
 
 def _read_matlab(path: Path, variables: Sequence[str]) -> dict[str, Any]:
@@ -65,7 +89,7 @@ def _read_matlab(path: Path, variables: Sequence[str]) -> dict[str, Any]:
         if name not in contents:
             raise InputError(f"{path}: has no variable {name!r}; it has {listed(list(contents))}")
         shape, kind = contents[name]
-        if kind != "sparse":
+        if kind not in ("sparse", "logical"):  # A sparse logical matrix is listed as "logical".
             check_limit(f"{path}:{name}", math.prod(shape), MAX_CELLS, "cells")
     loaded = loadmat(path, variable_names=names, spmatrix=False)
     return {f"{path}:{name}": loaded[name] for name in names}

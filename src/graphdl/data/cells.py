@@ -1,25 +1,38 @@
 """What the text of one cell means."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from typing import Any
 
-MISSING_MARKERS = ("", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "#N/A", "?")
+MISSING_MARKERS = ("", "NA", "N/A", "n/a", "NaN", "nan", "NAN", "NULL", "null", "#N/A", "?")
 _MISSING_KEYS = {marker.casefold() for marker in MISSING_MARKERS}
 
 _GROUPED = {
     ".": re.compile(r"[-+]?[1-9]\d{0,2}([, '’]\d{3})+(\.\d*)?"),
     ",": re.compile(r"[-+]?[1-9]\d{0,2}([. '’]\d{3})+(,\d*)?"),
 }
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-_DATE = re.compile(
-    r"(\w{3,9},? )?("
-    r"(1[6-9]|2[0-2])\d\d[-/.][01]?\d([-/.]\d\d?)?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}"
-    rf"|\d\d?\.?[- ]{_MONTH}[- ,]+(\d\d){{1,2}}|{_MONTH}[- ](\d\d?,? )?\d{{4}}"
-    r")(,?[T ]\d.*)?",
-    re.IGNORECASE,
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = rf"(?:{'|'.join(MONTHS)})[a-z]*"
+_YEAR = r"(?:1[6-9]|2[0-2])\d\d"
+# A date, and the rest: perhaps a time of day and a zone. Both Python and Arrow read this pattern.
+DATE_PATTERN = (
+    r"(?i)^(?:[a-z]{3,9},? )?(?P<date>"
+    rf"{_YEAR}[-/.](?:[01]?\d|{_MONTH})(?:[-/.]\d\d?)?|{_YEAR}[01]\d[0-3]\d"
+    r"|\d\d?[-/.]\d\d?[-/.](?:\d\d){1,2}"
+    rf"|\d\d?\.?[-/ ]?{_MONTH}[-/ ,]*(?:\d\d){{1,2}}|{_MONTH}[- ](?:\d\d?,? )?\d{{4}}"
+    r")(?P<rest>(?:,?[T _:]\d.*)?)$"
 )
+_DATE = re.compile(DATE_PATTERN)
 _FORMULA_START = ("=", "+", "-", "@", "\t", "\r")
+
+
+def cell_text(cell: Any, decimal: str | None = ".") -> str:
+    """A cell as text, with no decimals on a whole number; empty for a blank."""
+    if isinstance(cell, float):
+        return "" if math.isnan(cell) else str(cell).removesuffix(".0").replace(".", decimal or ".")
+    return str(cell)
 
 
 def clean(text: str) -> str:

@@ -1,6 +1,5 @@
 """What a sheet's column holds: numbers, dates or text."""
 
-import math
 import re
 from collections.abc import Sequence
 from typing import Any, Literal
@@ -8,30 +7,24 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from graphdl.data.cells import clean, is_date, is_missing, is_number, parse_number, words
+from graphdl.data.cells import cell_text, clean, is_date, is_missing, is_number, parse_number, words
 from graphdl.data.sheet import Sheet
 from graphdl.errors import InputError
 
 Kind = Literal["number", "date", "text", "empty"]
 
 _SAMPLE_SIZE = 1000
-_SENTINELS = (-99, -99.9, -999, -999.9, -9999, -99999, -32768)
+# These may be categories, but among numbers they are gaps.
+_GAP_WORDS = ("None", "unknown", "unavailable")
 # A number with a unit, a currency or an accountant's sign.
 _DRESSED_NUMBER = re.compile(r"[-+−(<>~$€£¥ ]*\d[\d.,' ]*(?:[^\d\s][^\d]{0,7}[23]?)?")
 _IDENTIFIER_WORDS = {"id", "ids", "index", "idx", "uuid", "identifier"}
 _IDENTIFIER_NAMES = {"no", "nr", "row", "row number", "sr no", "serial no", "serial", "key"}
 
 
-def cell_text(cell: Any) -> str:
-    """A cell as text, with no decimals on a whole number; empty for a blank."""
-    if isinstance(cell, float):
-        return "" if math.isnan(cell) else str(cell).removesuffix(".0")
-    return str(cell)
-
-
 def texts(sheet: Sheet, column: int) -> np.ndarray:
     """A column as cleaned text, empty where the cell is blank."""
-    codes, distinct = pd.factorize(sheet.cells[column])
+    codes, distinct = pd.factorize(sheet.column(column))
     return np.array([*(clean(cell_text(cell)) for cell in distinct), ""], dtype=object)[codes]
 
 
@@ -43,14 +36,19 @@ def labels(sheet: Sheet, column: int) -> np.ndarray:
 
 def kind_of(sheet: Sheet, column: int) -> Kind:
     """The kind of most of a column's values, so that a stray word is not taken for a category."""
-    cells = sheet.cells[column].dropna()
-    if cells.dtype.kind in "iuf":
-        return "number" if len(cells) else "empty"
-    probe = cells.iloc[:: len(cells) // _SAMPLE_SIZE + 1]
-    if 2 * pd.to_numeric(probe, errors="coerce").count() > len(probe):
-        return "number"
-    cells = cells[~cells.isin([cell for cell in cells.unique() if _is_gap(sheet, str(cell))])]
-    sample = [clean(cell_text(cell)) for cell in cells.iloc[:: len(cells) // _SAMPLE_SIZE + 1]]
+    if column not in sheet.text:
+        return "number" if sheet.has_numbers[column] else "empty"
+    if column not in sheet.kinds:
+        sheet.kinds[column] = _kind_of_text(sheet, sheet.text[column].dropna())
+    return sheet.kinds[column]
+
+
+def _kind_of_text(sheet: Sheet, cells: pd.Series) -> Kind:
+    probe = cells.iloc[:: len(cells) // _SAMPLE_SIZE + 1].tolist()
+    if gaps := {cell for cell in probe if _is_gap(sheet, str(cell))}:
+        cells = cells[~cells.isin(gaps)]
+        probe = cells.iloc[:: len(cells) // _SAMPLE_SIZE + 1].tolist()
+    sample = [clean(cell_text(cell)) for cell in probe]
     if not sample:
         return "empty"
     if 2 * sum(map(is_date, sample)) > len(sample):
@@ -74,43 +72,40 @@ def has_identifier_name(sheet: Sheet, column: int) -> bool:
     )
 
 
-def numbers(sheet: Sheet, column: int) -> np.ndarray:
-    """A column as floats, NaN where missing. Text and infinities are refused, with their place."""
-    cells = sheet.cells[column]
-    if cells.dtype.kind in "iuf":
-        values = cells.to_numpy(dtype=float, copy=True)
-    else:
-        codes, distinct = pd.factorize(cells)
-        parsed = [_cell_number(sheet, cell) for cell in distinct]
-        if None in parsed:
-            row = int(np.argmax(codes == parsed.index(None)))
-            raise InputError(f"{sheet.where(row, column)}: {_complaint(str(cells.iloc[row]))}")
-        values = np.array([*parsed, np.nan])[codes]
-    for marker in sheet.missing_values:
-        values[values == parse_number(marker.replace(",", "."), ".")] = np.nan
-    if np.isinf(values).any():
-        row = int(np.argmax(np.isinf(values)))
-        raise InputError(
-            f"{sheet.where(row, column)}: the value is infinite; "
-            f"correct it, or pass --missing-value={values[row]}"
-        )
-    return values
+def parse_numbers(sheet: Sheet) -> None:
+    """Put the numbers that pandas left as text, such as 1'234.5, into the sheet's values."""
+    for column, cells in sheet.text.items():
+        if kind_of(sheet, column) == "number":
+            codes, distinct = pd.factorize(cells)
+            parsed = [_cell_number(sheet, cell) for cell in distinct.tolist()]
+            sheet.values[:, column] = np.array([*parsed, None], dtype=float)[codes]
 
 
 def number_matrix(sheet: Sheet, columns: Sequence[int]) -> np.ndarray:
-    """Several columns as one matrix of floats."""
-    matrix = np.empty((len(sheet.cells), len(columns)))
-    for position, column in enumerate(columns):
-        matrix[:, position] = numbers(sheet, column)
+    """Columns as floats, NaN where missing. Text and infinities are refused, with their place."""
+    matrix = sheet.values[:, list(columns)]
+    for place, column in enumerate(columns):
+        if column in sheet.text:
+            unread = sheet.text[column][np.isnan(matrix[:, place])].dropna()
+            parsed = {cell: _cell_number(sheet, cell) for cell in unread.unique()}
+            for row, cell in unread.drop_duplicates().items():
+                if parsed[cell] is None:
+                    raise InputError(f"{sheet.where(row, column)}: {_complaint(str(cell))}")
+            matrix[unread.index, place] = unread.map(parsed)
+    for marker in sheet.missing_values:
+        matrix[matrix == parse_number(marker.replace(",", "."), ".")] = np.nan
+    if (infinite := np.isinf(matrix)).any():
+        row, place = np.argwhere(infinite)[0]
+        raise InputError(
+            f"{sheet.where(row, columns[place])}: the value is infinite; "
+            f"correct it, or pass --missing-value={matrix[row, place]}"
+        )
     return matrix
 
 
-def sentinel_warnings(values: np.ndarray) -> list[str]:
-    """A warning if the lowest value is one that loggers write for a gap."""
-    lowest = np.nanmin(values)
-    if lowest not in _SENTINELS:
-        return []
-    return [f"Warning: if the value {lowest:g} marks a gap, give --missing-value {lowest:g}."]
+def numbers(sheet: Sheet, column: int) -> np.ndarray:
+    """One column of `number_matrix`."""
+    return number_matrix(sheet, [column])[:, 0]
 
 
 def refuse_gaps(sheet: Sheet, column: int, gaps: np.ndarray, what: str) -> None:
@@ -133,8 +128,9 @@ def _is_gap(sheet: Sheet, text: str) -> bool:
 def _cell_number(sheet: Sheet, cell: Any) -> float | None:
     if not isinstance(cell, str):
         return float(cell)
-    # "None" may be a category, but among numbers it is a gap.
-    return np.nan if _is_gap(sheet, cell) or cell == "None" else parse_number(cell, sheet.decimal)
+    if _is_gap(sheet, cell) or cell in _GAP_WORDS:
+        return np.nan
+    return parse_number(cell, sheet.form.decimal)
 
 
 def _complaint(text: str) -> str:

@@ -1,82 +1,194 @@
 """Reading text files of separated values."""
 
 import csv
+import gzip
+import io
 import re
 import warnings
+import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice, takewhile
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from graphdl.data.cells import MISSING_MARKERS, counted, decimal_mark, is_missing, is_number
 from graphdl.data.layout import PREVIEW_ROWS, find_layout, preview_cells, preview_columns
-from graphdl.data.limits import check_shape
-from graphdl.data.sheet import Sheet
+from graphdl.data.limits import MAX_FILE_BYTES, check_limit, check_shape
+from graphdl.data.options import ReadOptions
+from graphdl.data.sheet import Form, Sheet
 from graphdl.errors import InputError
 
-ENCODING = "utf-8-sig"
 _SEPARATORS = "\t;|,"
+_COMMENT_MARKS = ("#", '"#', "%", "//")
 # Identifiers that would not survive as floats: leading zeros, or too many digits.
 _FRAGILE_NUMBER = re.compile(r"0\d+|\d{16,}")
 
 
-def read_delimited(
-    path: Path, header: bool | None, missing_values: Sequence[str], verbatim: bool
-) -> Sheet:
+def read_delimited(path: Path, options: ReadOptions) -> Sheet:
     """Read a text file, finding its separator, decimal mark and header from its first rows."""
+    encoding = options.encoding or "UTF-8"
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
     try:
-        return _read(path, header, missing_values, verbatim)
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path}: is not UTF-8 text; save it as CSV UTF-8 or as xlsx") from error
+        # Universal newlines, since pandas loses count of rows that end in different ways.
+        with opener(path, "rt", encoding=encoding) as file:
+            content = io.BytesIO()
+            while block := file.read(2**20):
+                content.write(block.encode())
+                check_limit(path, content.tell(), MAX_FILE_BYTES, "bytes, unpacked,")
+        return _read(path, content.getvalue().removeprefix("\ufeff".encode()), options)
+    except UnicodeError as error:
+        raise InputError(
+            f"{path}: is not {encoding} text; name its --encoding, such as utf-16 or cp1252"
+        ) from error
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(f"{path}: damaged, or not a gzip file ({error})") from error
     except (csv.Error, pd.errors.ParserError) as error:
         cause = " ".join(str(error).split())
         raise InputError(f"{path}: cannot be read; is a quote left open? ({cause})") from error
 
 
-def _read(path: Path, header: bool | None, missing_values: Sequence[str], verbatim: bool) -> Sheet:
-    with path.open(encoding=ENCODING) as file:
-        lines = list(islice(file, PREVIEW_ROWS))
-    if not "".join(lines).strip():
+def _read(path: Path, content: bytes, options: ReadOptions) -> Sheet:
+    if not content or content.isspace():
         raise InputError(f"{path}: the file is empty")
+    skipped = options.skip_rows
+    if skipped is None:
+        comments = takewhile(lambda line: _is_comment(line) or line.isspace(), _lines(content))
+        skipped = max(sum(1 for _ in comments) - 2, 0)  # The last two may be names and units.
+    lines = list(islice(_lines(content), skipped, skipped + PREVIEW_ROWS)) or [""]
     check_shape(path, 1, max(line.count(mark) for line in lines for mark in _SEPARATORS))
     separator = _find_separator(lines)
     rows = list(_records(lines, separator))
-    preview = preview_cells(rows)
-    layout = find_layout(preview, header, missing_values)
-    start = layout.first_data_row
-    body = [row for row in rows[start:] if any(row)]
+    for index, row in enumerate(rows[:2]):
+        # A comment that does not have the table's width cannot be its header.
+        if _is_comment(lines[index]) and abs(len(row) - len(rows[len(rows) // 2])) > (
+            row[0] == "#"
+        ):
+            rows[index] = ["#"]
+    layout = find_layout(rows, skipped, options, path)
+    first = layout.first_data_row - skipped
+    body = [row for row in rows[first:] if any(row)]
     if not body:
         raise InputError(f"{path}: there are no rows of data under the header")
-    width = Counter(map(len, body)).most_common(1)[0][0]
-    check_shape(path, path.stat().st_size * len(lines) / sum(map(len, lines)), width)
+    n_columns = Counter(map(len, body)).most_common(1)[0][0]
+    check_shape(path, len(content) * len(body) / sum(map(len, lines[first:])), n_columns)
     names = None
     if layout.header_row is not None:
-        names = _fit_header(rows[layout.header_row], body, width)
-        width = len(names)
-    if len(body[0]) != width and len(rows[start]) > width:
-        _blank_lines(path, separator, start, width)
+        names = _fit_header(rows[layout.header_row - skipped], body, n_columns)
+        n_columns = len(names)
+    # pandas gets the rows of data alone, so that a quote in a comment cannot mislead it.
+    leading = list(islice(_lines(content), skipped))
+    records = _records(remaining := iter(lines), separator)
+    above = [[line.rstrip("\n")] for line in leading] + list(islice(records, first))
+    leading += lines[: len(lines) - sum(1 for _ in remaining)]
+    table = _Body(path, content, len("".join(leading).encode()), len(above), separator, n_columns)
+    if len(rows[first]) > n_columns:
+        table.blank_rows()
 
-    sample = preview[start:]
+    sample = preview_cells(rows)[first:]
     decimal = decimal_mark(sample.ravel(), {";": ",", ",": "."}.get(separator))
     notes = layout.notes + (["read commas as decimal marks"] if decimal == "," else [])
     looked_at = zip(preview_columns(rows), sample.T, strict=True)
     text_columns = {column for column, cells in looked_at if _is_text(cells)}
     # pandas cannot take one character for both the separator and the decimal mark.
-    if verbatim or decimal == separator:
-        text_columns = set(range(width))
-    try:
-        cells = _parse(path, separator, decimal, start, width, text_columns)
-    except pd.errors.ParserError:
-        _blank_lines(path, separator, start, width)
-        raise
-    cells.index = pd.RangeIndex(start + 1, start + 1 + len(cells))
+    cells = table.cells(set(range(n_columns)) if decimal == separator else text_columns, decimal)
+    top = len(above) if layout.header_row is None else layout.header_row
+    sheet = Sheet.of(
+        cells,
+        names,
+        str(path),
+        spelling=table.spelling,
+        notes=[f"{path}: {note}." for note in notes],
+        form=Form(separator, decimal, above[:top], above[top + 1 :]),
+    )
     # pandas pads short rows, so only a second look tells them from gaps in the last column.
-    if cells[width - 1].isna().any():
-        cells = cells.drop(_blank_lines(path, separator, start, width), errors="ignore")
-    notes = [f"{path}: {note}." for note in notes]
-    return Sheet(cells, names, [str(path)], notes, separator=separator, decimal=decimal)
+    if sheet.column(n_columns - 1).isna().any() and not table.is_rectangle(sheet):
+        return sheet.take(~np.isin(sheet.row_numbers, table.blank_rows()))
+    return sheet
+
+
+@dataclass
+class _Body:
+    """The rows of data, which begin at the byte `start`, after `n_above` other rows."""
+
+    path: Path
+    content: bytes
+    start: int
+    n_above: int
+    separator: str
+    width: int
+
+    def cells(self, text_columns: set[int], decimal: str | None) -> pd.DataFrame:
+        # Among text, NA may be a name. Telling pandas so, column by column, is slow if it is wide.
+        gaps: Any = list(MISSING_MARKERS)
+        if self.width < 1000:
+            gaps = {c: [""] if c in text_columns else gaps for c in range(self.width)}
+        try:
+            with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+                cells = self._parse(
+                    decimal="," if decimal == "," != self.separator else ".",
+                    dtype=dict.fromkeys(text_columns, str),
+                    keep_default_na=False,
+                    na_values=gaps,
+                )
+        except pd.errors.ParserError:
+            self.blank_rows()
+            raise
+        return cells.set_axis(pd.RangeIndex(self.n_above + 1, self.n_above + 1 + len(cells)))
+
+    def spelling(self) -> pd.DataFrame:
+        chunks = self._parse(dtype=str, na_filter=False, chunksize=2**20 // self.width + 1)
+        return pd.concat(chunks)
+
+    def is_rectangle(self, sheet: Sheet) -> bool:
+        """Whether a count of the separators shows that no row is short or blank."""
+        count = self.content.count(self.separator.encode(), self.start)
+        if self.content.find(b'"', self.start) >= 0:
+            quoted = (cells.dropna().astype(str) for cells in sheet.text.values())
+            count -= sum(cells.str.count(re.escape(self.separator)).sum() for cells in quoted)
+        return self.separator != " " and count == sheet.n_rows * (self.width - 1) > 0
+
+    def blank_rows(self) -> list[int]:
+        """The numbers of the blank rows. Any other row of the wrong length is refused."""
+        blank = []
+        records = _records(_lines(self.content, self.start), self.separator)
+        for number, row in enumerate(records, self.n_above + 1):
+            if len(row) == self.width:
+                continue
+            if "".join(row).strip() or len(row) > self.width:
+                raise InputError(
+                    f"{self.path}, row {number}: has {counted(len(row), 'cell')} where the table "
+                    f"has {self.width}; it begins with {row[0][:40]!r}"
+                )
+            blank.append(number)
+        return blank
+
+    def _parse(self, **options: Any) -> Any:
+        file = io.BytesIO(self.content)
+        file.seek(self.start)
+        return pd.read_csv(
+            file,
+            sep=r"\s+" if self.separator == " " else self.separator,
+            header=None,
+            names=range(self.width),
+            skip_blank_lines=False,
+            skipinitialspace=True,
+            **options,
+        )
+
+
+def _lines(content: bytes, start: int = 0) -> Iterator[str]:
+    file = io.BytesIO(content)
+    file.seek(start)
+    return io.TextIOWrapper(file, encoding="utf-8")
+
+
+def _is_comment(line: str) -> bool:
+    return line.startswith(_COMMENT_MARKS) and not line.startswith("#N/A")
 
 
 def _records(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
@@ -87,7 +199,7 @@ def _records(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
 
 def _find_separator(lines: list[str]) -> str:
     """The separator that cuts most lines into the same number of cells; spaces come last."""
-    lines = [line for line in lines if line.strip() and not line.startswith("# ")] or lines
+    lines = [line for line in lines if line.strip() and not _is_comment(line)] or lines
 
     def agreement(separator: str) -> int:
         try:
@@ -116,44 +228,3 @@ def _is_text(cells: Iterable[str]) -> bool:
         _FRAGILE_NUMBER.fullmatch(cell) or not (is_missing(cell) or is_number(cell))
         for cell in cells
     )
-
-
-def _parse(
-    path: Path, separator: str, decimal: str | None, start: int, width: int, text_columns: set[int]
-) -> pd.DataFrame:
-    # Universal newlines, since pandas loses count of rows that end in different ways.
-    with path.open(encoding=ENCODING) as file, warnings.catch_warnings():
-        warnings.simplefilter("ignore", pd.errors.DtypeWarning)
-        return pd.read_csv(
-            file,
-            sep=r"\s+" if separator == " " else separator,
-            decimal="," if decimal == "," != separator else ".",
-            header=None,
-            names=range(width),
-            skiprows=start,
-            dtype=dict.fromkeys(text_columns, str),
-            keep_default_na=False,
-            na_values={
-                column: [""] if column in text_columns else list(MISSING_MARKERS)
-                for column in range(width)
-            },
-            skip_blank_lines=False,
-            skipinitialspace=True,
-            compression=None,
-        )
-
-
-def _blank_lines(path: Path, separator: str, start: int, width: int) -> list[int]:
-    """The numbers of the blank lines. Any other row of the wrong length is refused."""
-    blank = []
-    with path.open(encoding=ENCODING) as file:
-        for number, row in islice(enumerate(_records(file, separator), 1), start, None):
-            if len(row) == width:
-                continue
-            if "".join(row).strip() or len(row) > width:
-                raise InputError(
-                    f"{path}, row {number}: has {counted(len(row), 'cell')} where the table has "
-                    f"{width}; it begins with {row[0][:40]!r}"
-                )
-            blank.append(number)
-    return blank

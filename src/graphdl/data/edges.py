@@ -12,7 +12,7 @@ from graphdl.errors import InputError
 
 _END_WORDS = [{"from", "source", "src", "origin"}, {"to", "target", "dst", "destination"}]
 _WEIGHT_WORDS = {"weight", "w", "similarity"}
-_DISTANCE_WORDS = {"distance", "dist", "length", "cost", "km"}
+_DISTANCE_WORDS = {"distance", "dist", "length", "cost", "km", "metres", "meters", "miles"}
 
 
 def named_ends(sheet: Sheet) -> list[int] | None:
@@ -21,25 +21,71 @@ def named_ends(sheet: Sheet) -> list[int] | None:
     return None if None in ends or ends[0] == ends[1] else [end or 0 for end in ends]
 
 
-def edge_weights(sheet: Sheet, schema: Schema) -> tuple[sparse.csr_array, list[str]]:
+def edge_weights(sheet: Sheet, schema: Schema, holds: str) -> tuple[sparse.csr_array, list[str]]:
     """An undirected graph: an edge listed twice, in either direction, keeps its largest weight."""
     ends = named_ends(sheet) or [0, 1]
     names = np.column_stack([texts(sheet, column) for column in ends])
     for column, end in zip(ends, names.T, strict=True):
         refuse_gaps(sheet, column, end == "", "the node")
     nodes, notes = _end_nodes(names, schema, sheet.source)
-    weights, weight_notes = _weights(sheet, ends)
-    if n_loops := int((names[:, 0] == names[:, 1]).sum()):
-        notes.append(f"left out {counted(n_loops, 'edge')} from a node to itself")
+    values, named, value_notes = _values(sheet, ends)
+    loops = names[:, 0] == names[:, 1]
+    if loops.any():
+        notes.append(f"left out {counted(int(loops.sum()), 'edge')} from a node to itself")
     kept = (nodes >= 0).all(axis=1) & (nodes[:, 0] != nodes[:, 1])
     low, high = np.sort(nodes[kept], axis=1).T
-    edges = pd.Series(weights[kept]).groupby([low, high]).max()
-    if n_repeats := int(kept.sum()) - len(edges):
+    size = len(schema["nodes"])
+
+    def graph_of(numbers: np.ndarray) -> sparse.csr_array:
+        edges = pd.Series(numbers[kept]).groupby([low, high]).max()
+        pairs = tuple(edges.index.get_level_values(level).to_numpy() for level in (0, 1))
+        upper = sparse.csr_array((edges.to_numpy(), pairs), shape=(size, size))
+        return upper + upper.T
+
+    if n_repeats := len(low) - len(np.unique(low * size + high)):
         notes.append(f"merged {counted(n_repeats, 'repeated edge')}, keeping the largest weight")
-    n_nodes = len(schema["nodes"])
-    pairs = tuple(edges.index.get_level_values(level).to_numpy() for level in (0, 1))
-    upper = sparse.csr_array((edges.to_numpy(), pairs), shape=(n_nodes, n_nodes))
-    return upper + upper.T, [f"{sheet.source}: {note}." for note in notes + weight_notes]
+    holds = named if holds == "auto" else holds
+    if holds == "auto":
+        refuse_if_distances(graph_of(values), sheet.source)
+    elif holds == "distances":
+        values, note = from_distances(values)
+        value_notes = [note]
+    return graph_of(values), [f"{sheet.source}: {note}." for note in notes + value_notes]
+
+
+def from_distances(distances: np.ndarray) -> tuple[np.ndarray, str]:
+    """Weights that fall with distance, and a note that says how."""
+    scale = distances.mean() or 1.0
+    return np.exp(-((distances / scale) ** 2)), f"weights are exp(-(distance / {scale:.4g})^2)"
+
+
+def refuse_if_distances(graph: sparse.csr_array, source: str) -> None:
+    """Unnamed numbers are weights, unless they might as well be distances.
+
+    No side of a triangle is longer than the other two together, as a weight often is. Where the
+    graph has too few triangles to tell, large numbers are in doubt.
+    """
+    numbers = graph.data[graph.data > 0]
+    if not len(numbers) or numbers.min() == numbers.max():
+        return
+    sides = []
+    for node in range(0, graph.shape[0], graph.shape[0] // 30 + 1):
+        around = graph[[node]]
+        near, reach = around.indices[:30], around.data[:30]
+        across = np.triu(graph[near][:, near].toarray())
+        first, second = np.nonzero(across)
+        sides.append(np.c_[reach[first], reach[second], across[first, second]])
+    short, middle, long = np.sort(np.vstack(sides), axis=1).T
+    telling = long > 2 * short
+    if telling.sum() >= 20:
+        in_doubt = np.mean((long > 1.05 * (short + middle))[telling]) < 0.05 and numbers.max() > 1
+    else:
+        in_doubt = numbers.max() > 10
+    if in_doubt:
+        raise InputError(
+            f"{source}: its numbers, up to {numbers.max():g}, may be distances (larger is farther) "
+            "or weights (larger is closer); give --graph-values distances or weights"
+        )
 
 
 def _column_called(sheet: Sheet, spellings: set[str]) -> int | None:
@@ -82,18 +128,20 @@ def _numbered_nodes(given: np.ndarray, schema: Schema, source: str) -> tuple[np.
     return node_at[given - first], f"node numbers count the signals' nodes from {first}"
 
 
-def _weights(sheet: Sheet, ends: list[int]) -> tuple[np.ndarray, list[str]]:
+def _values(sheet: Sheet, ends: list[int]) -> tuple[np.ndarray, str, list[str]]:
+    """Each edge's number, what the header calls these, and notes."""
     others = [c for c in range(len(sheet.names)) if c not in ends and not sheet.is_unnamed(c)]
     named = [_column_called(sheet, spellings) for spellings in (_WEIGHT_WORDS, _DISTANCE_WORDS)]
     column = next((c for c in named if c in others), others[0] if len(others) == 1 else None)
     if column is None:
-        return np.ones(len(sheet.cells)), ["with no column of weights, every edge has weight 1"]
+        return (
+            np.ones(sheet.n_rows),
+            "weights",
+            ["with no column of weights, every edge has weight 1"],
+        )
     values = numbers(sheet, column)
     refuse_gaps(sheet, column, np.isnan(values), "the weight")
     if (values < 0).any():
         raise InputError(f"{sheet.where(int(np.argmax(values < 0)), column)}: is negative")
-    name = sheet.names[column]
-    if column != named[1]:
-        return values, [f"{name!r} holds the weights (larger is closer)"]
-    scale = values.mean() or 1.0
-    return np.exp(-((values / scale) ** 2)), [f"weights are exp(-({name!r} / {scale:.4g})^2)"]
+    called = {named[0]: "weights", named[1]: "distances"}.get(column, "auto")
+    return values, called, [f"{sheet.names[column]!r} holds the weights (larger is closer)"]

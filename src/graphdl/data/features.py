@@ -49,7 +49,7 @@ def feature_names(encodings: list[Encoding]) -> list[str]:
 def encode(sheet: Sheet, encodings: list[Encoding]) -> tuple[np.ndarray, list[str]]:
     """The feature matrix, with NaN for missing values, and notes on them."""
     columns = sheet.require([encoding["name"] for encoding in encodings], "the model needs")
-    check_shape(f"{sheet.source}, encoded", len(sheet.cells), len(feature_names(encodings)))
+    check_shape(f"{sheet.source}, encoded", sheet.n_rows, len(feature_names(encodings)))
     blocks, notes = [], []
     for column, encoding in zip(columns, encodings, strict=True):
         unknown: list[str] = []

@@ -4,13 +4,16 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from graphdl.data.arrays import ARRAY_SUFFIXES, matrix_sheet, read_arrays
+from graphdl.data.arrays import ARRAY_SUFFIXES, matrix_sheet, read_arrays, read_parquet
 from graphdl.data.cells import counted, key
+from graphdl.data.columns import parse_numbers
 from graphdl.data.delimited import read_delimited
 from graphdl.data.limits import MAX_CELLS, MAX_FILE_BYTES, check_limit
+from graphdl.data.options import ReadOptions
 from graphdl.data.sheet import Sheet
 from graphdl.data.workbooks import read_workbook
 from graphdl.errors import InputError
@@ -21,42 +24,50 @@ WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _SUMMARY_LABEL = re.compile(r"((grand )?totals?|sum|mean|average):?")
 
 
-def read_sheets(
-    paths: Paths,
-    *,
-    sheet: str | int | None = None,
-    variables: Sequence[str] = (),
-    missing_values: Sequence[str | float] = (),
-    header: bool | None = None,
-    verbatim: bool = False,
-) -> list[Sheet]:
-    """A sheet for each file, or for each of `variables` in a MATLAB file.
-
-    `verbatim` keeps a text file's numbers as they are spelled, for writing them out again.
-    """
-    markers = tuple(str(value) for value in missing_values)
-    sheets = []
+def read_sheets(paths: Paths, options: ReadOptions) -> list[Sheet]:
+    """A sheet for each file, or for each of the chosen variables in a MATLAB file."""
+    sheets: list[Sheet] = []
+    n_cells = 0
     for path in map(Path, [paths] if isinstance(paths, str | Path) else paths):
-        check_file(path)
-        suffix = path.suffix.lower()
-        if sheet is not None and suffix not in WORKBOOK_SUFFIXES:
-            raise InputError(f"{path}: is not a workbook, so it has no sheet {sheet!r}")
-        if variables and suffix != ".mat":
-            raise InputError(f"{path}: is not a .mat file, so it has no variable {variables[0]!r}")
-        if suffix in ARRAY_SUFFIXES:
-            sheets += [matrix_sheet(*item) for item in read_arrays(path, variables).items()]
-        elif suffix in WORKBOOK_SUFFIXES:
-            sheets.append(_trimmed(read_workbook(path, sheet, header, markers)))
-        else:
-            sheets.append(_trimmed(read_delimited(path, header, markers, verbatim)))
-        n_cells = sum(found.cells.size for found in sheets)
+        for sheet in _read_file(path, options):
+            if not sheet.values.size:
+                raise InputError(f"{sheet.source}: there are no rows of data")
+            sheet.missing_values = tuple(map(str, options.missing_values))
+            parse_numbers(sheet)
+            sheets.append(sheet)
+            n_cells += sheet.values.size
         check_limit(f"{path} and the files before it", n_cells, MAX_CELLS, "cells")
     if not sheets:
         raise InputError("no file was given")
-    for found in sheets:
-        if found.cells.empty:
-            raise InputError(f"{found.source}: there are no rows of data")
-    return [replace(found, missing_values=markers) for found in sheets]
+    return sheets
+
+
+def provenance(sheet: Sheet, options: ReadOptions) -> dict[str, Any]:
+    """For a model's schema: how its training files were read, and where they are."""
+    paths = [Path(re.sub(r"(?i)(?<=\.mat):\w+$", "", source)) for source in sheet.sources]
+    return {
+        "files": list(
+            dict.fromkeys(str(each) for path in paths for each in (path, path.resolve()))
+        ),
+        "missing_values": list(map(str, options.missing_values)),
+        "options": options.given(),
+    }
+
+
+def _read_file(path: Path, options: ReadOptions) -> list[Sheet]:
+    check_file(path)
+    suffix, variables = path.suffix.lower(), options.variables
+    if options.sheet is not None and suffix not in WORKBOOK_SUFFIXES:
+        raise InputError(f"{path}: is not a workbook, so it has no sheet {options.sheet!r}")
+    if variables and suffix != ".mat":
+        raise InputError(f"{path}: is not a .mat file, so it has no variable {variables[0]!r}")
+    if suffix in ARRAY_SUFFIXES:
+        return [matrix_sheet(*item) for item in read_arrays(path, variables).items()]
+    if suffix == ".parquet":
+        return [read_parquet(path)]
+    return [
+        _trimmed((read_workbook if suffix in WORKBOOK_SUFFIXES else read_delimited)(path, options))
+    ]
 
 
 def check_file(path: Path) -> None:
@@ -74,7 +85,7 @@ def check_file(path: Path) -> None:
 
 def _trimmed(sheet: Sheet) -> Sheet:
     """The sheet less its blank margins and a closing row of totals."""
-    filled = sheet.cells.notna().to_numpy()
+    filled = sheet.filled()
     if not filled.any():
         raise InputError(f"{sheet.source}: there are no rows of data")
     used = filled.any(axis=0)
@@ -84,22 +95,15 @@ def _trimmed(sheet: Sheet) -> Sheet:
         used |= [bool(name.strip()) for name in sheet.header]
     first, last = np.flatnonzero(used)[[0, -1]]
     n_blank = len(used) - (last + 1 - first)
-    note = f"{sheet.source}: left out {counted(n_blank, 'blank column')} at the edge."
-    sheet = replace(
-        sheet,
-        cells=sheet.cells.iloc[:, first : last + 1],
-        header=sheet.header and sheet.header[first : last + 1],
-        notes=sheet.notes + [note] * bool(n_blank),
-    )
+    if n_blank:
+        note = f"{sheet.source}: left out {counted(n_blank, 'blank column')} at the edge."
+        sheet = replace(sheet.take(columns=slice(first, last + 1)), notes=[*sheet.notes, note])
     rows = np.arange(len(filled))
-    sheet = sheet.without_rows(rows > rows[filled.any(axis=1)][-1], "empty")
-    return sheet.without_rows(_summary_row(sheet), "a summary of the rows above")
-
-
-def _summary_row(sheet: Sheet) -> np.ndarray:
-    is_last = np.arange(len(sheet.cells)) == len(sheet.cells) - 1
-    label_column = sheet.cells.iloc[-1].first_valid_index()
-    labels = sheet.cells[label_column]
-    label = labels.iloc[-1]
-    is_summary = isinstance(label, str) and bool(_SUMMARY_LABEL.fullmatch(key(label)))
-    return is_last & (is_summary and (labels == label).sum() == 1)
+    last_row = rows[filled.any(axis=1)][-1]
+    labels = sheet.column(int(np.argmax(filled[last_row, first:])))
+    label = labels.iloc[last_row]
+    sheet = sheet.without_rows(rows > last_row, "empty")
+    if isinstance(label, str) and _SUMMARY_LABEL.fullmatch(key(label)):
+        is_summary = (rows[: last_row + 1] == last_row) & ((labels == label).sum() == 1)
+        return sheet.without_rows(is_summary, "a summary of the rows above")
+    return sheet

@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 
 from graphdl.data.cells import is_date, is_missing, is_number, parse_number
+from graphdl.data.options import ReadOptions
+from graphdl.errors import InputError
 
 PREVIEW_ROWS = 60
 PREVIEW_MARGIN = 20
@@ -33,38 +36,63 @@ def preview_cells(rows: Sequence[Sequence[str]]) -> np.ndarray:
     return np.array(cells, dtype=object)
 
 
-def find_layout(cells: np.ndarray, header: bool | None, missing_values: Sequence[str]) -> Layout:
-    """A header is the row with most text over the columns of numbers, before the data begin."""
+def find_layout(
+    rows: Sequence[Sequence[str]], skipped: int, options: ReadOptions, path: Path
+) -> Layout:
+    """A header is the row with most names over the columns of numbers, before the data begin.
+
+    `rows` are the first rows after the `skipped` ones.
+    """
+    if not any(map(any, rows)):
+        raise InputError(f"{path}: there are no rows of data after row {skipped}")
+    cells, header = preview_cells(rows), options.header
+    markers = set(map(str, options.missing_values))
     filled = cells != ""
-    gap = np.vectorize(lambda text: is_missing(text) or text in missing_values)(cells)
+    gap = np.vectorize(lambda text: is_missing(text) or text in markers)(cells)
     number = np.vectorize(is_number)(cells) & ~gap
     text = ~number & ~gap
     lower = slice(len(cells) // 2, None)
     numeric = number[lower].sum(axis=0) > text[lower].sum(axis=0)
-    wide = 2 * filled.sum(axis=1) > filled[lower].any(axis=0).sum()
-    n_labels = text[:, numeric].sum(axis=1)
+    used = filled[lower].any(axis=0)
+    wide = 2 * filled.sum(axis=1) > used.sum()
+    # Distinct ones, since a row of units repeats itself.
+    n_labels = np.array(
+        [len(set(row[is_label])) for row, is_label in zip(cells, text & numeric, strict=True)]
+    )
     n_numbers = number[:, numeric].sum(axis=1)
 
     is_data = wide & (n_labels == 0) & (2 * n_numbers > numeric.sum())
     before_data = int(np.argmax(is_data)) if is_data.any() else len(cells)
-    header_scores = (n_labels * wide)[:before_data]
+    # A logger's line about itself is longer than the table is wide.
+    overhangs = np.array([len(row) > len(rows[-1]) + 1 for row in rows])
+    header_scores = (np.where(overhangs, n_labels / (1 + len(used)), n_labels) * wide)[:before_data]
+    if options.skip_rows is not None:
+        header_scores = header_scores[:1]
     notes = []
     if header_scores.any():
         top, has_header = int(np.argmax(header_scores)), True
     else:
-        top = _below_titles(cells, wide, text)
+        top = 0 if options.skip_rows is not None else _below_titles(cells, wide, text)
         has_header = not numeric.any() or _holds_identifiers(cells[top:], numeric)
         if has_header and numeric.any() and header is None:
-            notes.append(f"took row {top + 1} for column names (--no-header if it is data)")
-    if filled[:top].any():
-        notes.append(f"skipped what stands above row {top + 1}, where the table begins")
+            notes.append(
+                f"took row {skipped + top + 1} for column names (--no-header if it is data)"
+            )
+    if filled[:top].any() or (skipped and options.skip_rows is None):
+        notes.append(f"skipped what stands above row {skipped + top + 1}, where the table begins")
     if not (has_header if header is None else header):
-        return Layout(None, top, notes)
+        return Layout(None, skipped + top, notes)
     below = top + 1
-    if below + 1 < len(cells) and n_labels[below] > 1 and not n_numbers[below]:
-        notes.append(f"skipped row {below + 1}, which holds units or other text under the names")
+    while (
+        below + 1 < len(cells)
+        and text[below, numeric].sum() > (below == top + 1 and numeric.sum() > 1)
+        and not (n_numbers[below] or any(map(is_date, cells[below])))
+    ):
         below += 1
-    return Layout(top, below, notes)
+        notes.append(
+            f"skipped row {skipped + below}, which holds units or other text under the names"
+        )
+    return Layout(skipped + top, skipped + below, notes)
 
 
 def _below_titles(cells: np.ndarray, wide: np.ndarray, text: np.ndarray) -> int:

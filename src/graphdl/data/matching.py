@@ -15,6 +15,14 @@ class SizeMismatch(InputError):
     """A file without identifiers lists another number of nodes than the signals have."""
 
 
+class Unlisted(InputError):
+    """A station or graph file lacks some of the signals' nodes."""
+
+    def __init__(self, message: str, nodes: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.nodes = list(nodes)
+
+
 def node_key(name: str) -> str:
     """Like `key`, and blind to the leading zeros that spreadsheets drop."""
     name = key(name)
@@ -38,9 +46,10 @@ def match_by_name(
     spare = [name for name, index in zip(names, indices, strict=True) if index < 0]
     if (counts == 0).any():
         unused = f"; its entries {listed(spare, 4)} match no signal" if spare else ""
-        raise InputError(
+        raise Unlisted(
             f"{source}: has no entry for {listed(list(nodes[counts == 0]))}{unused}; "
-            "correct the identifiers, or --ignore those nodes"
+            "correct the identifiers, or --ignore those nodes",
+            list(nodes[counts == 0]),
         )
     if (counts > 1).any():
         raise InputError(f"{source}: lists {listed(list(nodes[counts > 1]))} more than once")

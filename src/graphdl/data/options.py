@@ -21,7 +21,7 @@ def _option(default: Any, about: str, metavar: str | None = None, flag: str | No
 class ReadOptions:
     """How to read a file. An option whose default is `()` takes one value or several."""
 
-    time: Columns = _option((), "A column of the time; repeat it for date and hour.", "COLUMN")
+    time: Columns = _option((), "A column that holds the time, or a part of it.", "COLUMN")
     node: Columns = _option((), "In a long table, the column that names the sensor.", "COLUMN")
     value: Column | None = _option(None, "In a long table, the column of readings.", "COLUMN")
     ignore: Columns = _option((), "Leave this column out.", "COLUMN")

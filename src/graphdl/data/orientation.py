@@ -5,9 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from graphdl.data.cells import is_date, listed, words
+from graphdl.data.cells import cell_text, is_date, listed, words
 from graphdl.data.columns import (
-    cell_text,
     has_identifier_name,
     kind_of,
     number_matrix,
@@ -18,7 +17,7 @@ from graphdl.data.limits import check_shape
 from graphdl.data.sheet import Sheet
 
 _NODE_WORDS = {"station", "sensor", "node", "site", "detector", "name"}
-_PLACE_WORDS = {"lat", "latitude", "lon", "long", "lng", "longitude", "x", "y", "elevation"}
+PLACE_WORDS = {"lat", "latitude", "lon", "long", "lng", "longitude", "x", "y", "elevation"}
 
 
 def names_nodes(sheet: Sheet, column: int) -> bool:
@@ -31,8 +30,7 @@ def has_nodes_in_rows(sheet: Sheet) -> bool:
     """Whether the header holds dates, or the first column names a station in each row."""
     if 2 * sum(map(is_date, sheet.names)) > len(sheet.names):
         return True
-    first = sheet.cells[0].dropna()
-    if not (names_nodes(sheet, 0) and first.is_unique):
+    if not (names_nodes(sheet, 0) and (first := sheet.column(0).dropna()).is_unique):
         return False
     return kind_of(sheet, 0) == "text" or all(cell_text(cell).isdecimal() for cell in first)
 
@@ -46,16 +44,17 @@ def reading_columns(sheet: Sheet) -> list[int]:
         for column, name in enumerate(sheet.names)
         if kind_of(sheet, column) in ("number", "empty")
         and not (names_nodes(sheet, column) or has_identifier_name(sheet, column))
-        and name.casefold() not in _PLACE_WORDS
+        and name.casefold() not in PLACE_WORDS
     ]
 
 
 def transposed(sheet: Sheet) -> Sheet:
-    """The sheet with a column for each node, and after them the dates, if its header has any."""
+    """The sheet with a column for each node, and a last one that holds its header."""
     readings = reading_columns(sheet)
-    check_shape(f"{sheet.source}, transposed", len(readings), len(sheet.cells))
+    check_shape(f"{sheet.source}, transposed", len(readings), sheet.n_rows)
     others = sorted(set(range(len(sheet.names))) - set(readings))
-    cells = pd.DataFrame(number_matrix(sheet, readings).T, index=np.add(readings, 1))
+    cells = pd.DataFrame(number_matrix(sheet, readings).T, index=np.add(readings, 1), copy=False)
+    cells[sheet.n_rows] = pd.Series([sheet.names[c] for c in readings], cells.index, dtype=str)
     identifiers = [column for column in others if names_nodes(sheet, column)] + [
         column
         for column in others
@@ -65,12 +64,27 @@ def transposed(sheet: Sheet) -> Sheet:
     if identifiers:
         nodes = texts(sheet, identifiers[0])
         refuse_gaps(sheet, identifiers[0], nodes == "", "the node's name")
-        header = list(nodes)
+        header = [*nodes, "(the header)"]
         others.remove(identifiers[0])
-    if readings and is_date(sheet.names[readings[0]]):
-        cells[cells.shape[1]] = [sheet.names[column] for column in readings]
-        header = header and [*header, "date"]
     notes = list(sheet.notes)
     if others:
         notes.append(f"Left out {listed([sheet.names[c] for c in others])}: not readings.")
-    return replace(sheet, cells=cells, header=header, notes=notes, transposed=True)
+    spelling, names = sheet.spelling, sheet.header
+
+    def whole() -> np.ndarray:
+        spelled = spelling().to_numpy(dtype=object)
+        return np.vstack([spelled, np.array(names or [""] * spelled.shape[1], dtype=object)])
+
+    def turn_back(series: np.ndarray) -> tuple[list[str] | None, np.ndarray]:
+        before, after = np.split(np.delete(whole(), readings, axis=1), [readings[0]], axis=1)
+        rows = np.hstack([before, series.T, after])
+        return names and list(rows[-1]), rows[:-1]
+
+    return Sheet.of(
+        cells,
+        header,
+        sheet.source,
+        spelling=lambda: pd.DataFrame(whole()[:, readings].T, dtype=object),
+        notes=notes,
+        form=replace(sheet.form, below=(), turn_back=turn_back),
+    )

@@ -1,36 +1,74 @@
 """A file's cells under their column names, whatever the file's format."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from graphdl.data.cells import clean, key, listed
+from graphdl.data.cells import cell_text, clean, key, listed
+from graphdl.data.options import Column
 from graphdl.errors import InputError
 
-Column = str | int
+Spelling = Callable[[], pd.DataFrame]
+_ALL = slice(None)
+
+
+@dataclass(frozen=True)
+class Form:
+    """What a copy of a file needs, besides its cells, to look like it."""
+
+    separator: str = ","
+    decimal: str | None = "."
+    above: Sequence[list[str]] = ()  # the rows over the header
+    below: Sequence[list[str]] = ()  # and those under it, such as units
+    dtypes: dict[str, Any] = field(default_factory=dict)  # of a Parquet file
+    # For nodes in rows: from cells with a column for each node to the file's header and rows.
+    turn_back: Callable[[np.ndarray], tuple[list[str] | None, np.ndarray]] | None = None
 
 
 @dataclass
 class Sheet:
-    """Cells are floats, text or NaN (blank), and are indexed by (part, row number in its file)."""
+    """`values` has the cells that are numbers, and `text` each column that holds anything else.
 
-    cells: pd.DataFrame
+    `spelling()` gives every cell as the file spells it. Only writing a copy needs that.
+    """
+
+    values: np.ndarray
+    text: dict[int, pd.Series]
     header: list[str] | None
     sources: list[str]
+    parts: np.ndarray  # each row's place in `sources`
+    row_numbers: np.ndarray  # and its number in that file
+    spelling: Spelling
     notes: list[str] = field(default_factory=list)
-    separator: str = ","
-    decimal: str | None = "."
+    form: Form = Form()
     missing_values: tuple[str, ...] = ()
-    transposed: bool = False
+    kinds: dict[int, Any] = field(default_factory=dict, init=False)  # kept by `columns.kind_of`
 
-    def __post_init__(self) -> None:
-        self.cells.columns = pd.RangeIndex(self.cells.shape[1])
-        if self.cells.index.nlevels == 1:
-            parts = np.zeros(len(self.cells), dtype=int)
-            self.cells.index = pd.MultiIndex.from_arrays([parts, self.cells.index])
+    @classmethod
+    def of(cls, cells: pd.DataFrame, header: list[str] | None, source: str, **rest: Any) -> "Sheet":
+        """The sheet of a frame whose index has the rows' numbers."""
+        values = np.full(cells.shape, np.nan, order="F")
+        is_number = np.array([dtype.kind in "iuf" for dtype in cells.dtypes], dtype=bool)
+        # A block at a time, which is quick for a wide frame and lean for a long one.
+        numeric = np.flatnonzero(is_number)
+        for block in np.array_split(numeric, cells.size // 2_000_000 + 1):
+            values[:, block] = cells.iloc[:, block].to_numpy(dtype=float, na_value=np.nan)
+        text = {int(c): cells.iloc[:, c].reset_index(drop=True) for c in np.flatnonzero(~is_number)}
+        rest.setdefault("spelling", partial(_spelled, cells, rest.get("form", Form()).decimal))
+        parts = np.zeros(len(cells), dtype=int)
+        return cls(values, text, header, [source], parts, cells.index.to_numpy(), **rest)
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.values)
+
+    @property
+    def transposed(self) -> bool:
+        return self.form.turn_back is not None
 
     @property
     def source(self) -> str:
@@ -41,8 +79,23 @@ class Sheet:
     @cached_property
     def names(self) -> list[str]:
         """Each column's name; `column 3` where the file gives none."""
-        header = self.header or [""] * self.cells.shape[1]
+        header = self.header or [""] * self.values.shape[1]
         return [clean(name) or f"column {number}" for number, name in enumerate(header, 1)]
+
+    @cached_property
+    def has_numbers(self) -> np.ndarray:
+        return ~np.isnan(self.values).all(axis=0)
+
+    def filled(self) -> np.ndarray:
+        """Which cells hold anything."""
+        filled = ~np.isnan(self.values)
+        for column, cells in self.text.items():
+            filled[:, column] = cells.notna()
+        return filled
+
+    def column(self, column: int) -> pd.Series:
+        """A column's cells: floats, text, or NaN where they are blank."""
+        return self.text[column] if column in self.text else pd.Series(self.values[:, column])
 
     def is_unnamed(self, column: int) -> bool:
         """Whether the header has a blank here, as it has over an exported index."""
@@ -50,11 +103,21 @@ class Sheet:
 
     def where(self, row: int, column: int) -> str:
         """The place of a cell, as the user finds it in the file."""
-        part, number = self.cells.index[row]
+        source, number = self.sources[self.parts[row]], self.row_numbers[row]
         if self.transposed:
-            return f"{self.sources[part]}, column {number}"
+            return f"{source}, column {number}"
         name = repr(self.names[column]) if self.header and self.header[column] else column + 1
-        return f"{self.sources[part]}, row {number}, column {name}"
+        return f"{source}, row {number}, column {name}"
+
+    def listed(self, columns: Any) -> str:
+        """The names of some columns, for a message."""
+        return listed([self.names[column] for column in sorted(columns)])
+
+    def listed_rows(self, rows: np.ndarray) -> str:
+        """The numbers of some rows, for a message."""
+        numbers = self.row_numbers[rows]
+        more = f" and {len(numbers) - 6} more" if len(numbers) > 6 else ""
+        return f"row{'s' if len(numbers) > 1 else ''} {', '.join(map(str, numbers[:6]))}{more}"
 
     @cached_property
     def _positions(self) -> tuple[dict[str, list[int]], dict[str, list[int]]]:
@@ -78,11 +141,16 @@ class Sheet:
         """The position of a column given by name, or by number (from 1, or from -1 backwards)."""
         if isinstance(column, str) and (position := self.lookup(column)) is not None:
             return position
-        width = len(self.names)
+        width = len(self.names) - self.transposed
         if str(column).removeprefix("-").isdecimal() and 1 <= abs(int(column)) <= width:
             return int(column) - 1 if int(column) > 0 else width + int(column)
         known = listed(self.names, 15) if self.header else f"numbered 1 to {width}, with no header"
         raise InputError(f"{self.source}: there is no column {column!r}; the columns are {known}")
+
+    def find_all(self, columns: Any) -> list[int]:
+        """The positions of an option's columns, which may be several, one or None."""
+        several = [columns] if isinstance(columns, str | int) else columns or ()
+        return [self.find(column) for column in several]
 
     def require(self, names: Sequence[str], why: str) -> list[int]:
         """The positions of these columns, all of which must be there."""
@@ -92,19 +160,33 @@ class Sheet:
             raise InputError(f"{self.source}: lacks {listed(absent)}, which {why}")
         return [position for position in found.values() if position is not None]
 
+    def take(self, rows: Any = _ALL, columns: Any = _ALL) -> "Sheet":
+        """Some of the rows and columns, in the order given."""
+        kept, spelling = np.arange(len(self.names))[columns], self.spelling
+        return replace(
+            self,
+            values=self.values[rows][:, columns],
+            text={
+                new: self.text[old].iloc[rows].reset_index(drop=True)
+                for new, old in enumerate(kept)
+                if old in self.text
+            },
+            header=self.header and [self.header[column] for column in kept],
+            parts=self.parts[rows],
+            row_numbers=self.row_numbers[rows],
+            spelling=lambda: spelling().iloc[rows, columns].set_axis(range(len(kept)), axis=1),
+        )
+
     def without_rows(self, unwanted: np.ndarray, why: str) -> "Sheet":
         """The sheet less some rows, with a note that numbers them."""
         if not unwanted.any():
             return self
-        numbers = [str(number) for _, number in self.cells.index[unwanted][:6]]
-        more = f" and {unwanted.sum() - 6} more" if unwanted.sum() > 6 else ""
-        rows = f"row{'s' if len(numbers) > 1 else ''} {', '.join(numbers)}{more}"
-        note = f"{self.source}: left out {rows} ({why})."
-        return replace(self, cells=self.cells[~unwanted], notes=[*self.notes, note])
+        note = f"{self.source}: left out {self.listed_rows(unwanted)} ({why})."
+        return replace(self.take(~unwanted), notes=[*self.notes, note])
 
     def without_empty_rows(self) -> "Sheet":
         """The sheet less the rows that hold nothing."""
-        return self.without_rows(self.cells.isna().all(axis=1).to_numpy(), "empty")
+        return self.without_rows(~self.filled().any(axis=1), "empty")
 
 
 def stack(sheets: Sequence[Sheet]) -> Sheet:
@@ -112,22 +194,38 @@ def stack(sheets: Sequence[Sheet]) -> Sheet:
     first = sheets[0]
     if len(sheets) == 1:
         return first
-    frames = []
+    parts = []
     for sheet in sheets:
         if len(sheet.names) != len(first.names):
             raise InputError(
                 f"{sheet.source}: has {len(sheet.names)} columns, "
                 f"but {first.source} has {len(first.names)}"
             )
-        cells = sheet.cells.droplevel(0)
         if sheet.names != first.names:
-            order = sheet.require(first.names, f"{first.source} has")
-            cells = cells[order].set_axis(first.cells.columns, axis=1)
-        frames.append(cells)
+            sheet = sheet.take(columns=sheet.require(first.names, f"{first.source} has"))
+        parts.append(sheet)
+    spellings = [part.spelling for part in parts]
+    decimal = next((part.form.decimal for part in parts if part.form.decimal), None)
     return replace(
         first,
-        cells=pd.concat(frames, keys=range(len(frames))),
-        sources=[sheet.source for sheet in sheets],
-        notes=[note for sheet in sheets for note in sheet.notes],
-        decimal=next((sheet.decimal for sheet in sheets if sheet.decimal), None),
+        values=np.vstack([part.values for part in parts]),
+        text={
+            column: pd.concat([part.column(column) for part in parts], ignore_index=True)
+            for column in set().union(*(part.text for part in parts))
+        },
+        sources=[part.source for part in parts],
+        parts=np.repeat(np.arange(len(parts)), [part.n_rows for part in parts]),
+        row_numbers=np.concatenate([part.row_numbers for part in parts]),
+        spelling=lambda: pd.concat([spelling() for spelling in spellings]),
+        notes=[note for part in parts for note in part.notes],
+        form=replace(first.form, decimal=decimal),
     )
+
+
+def _spelled(cells: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
+    def spell(column: pd.Series) -> pd.Series:
+        codes, distinct = pd.factorize(column)
+        texts = [cell_text(cell, decimal) for cell in distinct.tolist()]
+        return pd.Series(np.array([*texts, ""], dtype=object)[codes], dtype=str)
+
+    return pd.DataFrame({place: spell(column) for place, (_, column) in enumerate(cells.items())})

@@ -3,11 +3,13 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from graphdl.data.cells import listed, words
 from graphdl.data.columns import has_identifier_name, kind_of, numbers, refuse_gaps, texts
 from graphdl.data.files import read_sheets
 from graphdl.data.matching import Schema, match_by_name, match_by_position, node_indices
+from graphdl.data.options import ReadOptions
 from graphdl.data.orientation import names_nodes
 from graphdl.data.sheet import Sheet
 from graphdl.errors import InputError
@@ -19,16 +21,20 @@ _AXES = {
 _DEGREE_LIMITS = [("latitude", 90), ("longitude", 360)]
 
 
-def read_stations(schema: Schema, path: str | Path) -> tuple[np.ndarray, str, list[str]]:
+def read_stations(
+    schema: Schema, path: str | Path, options: ReadOptions
+) -> tuple[np.ndarray, str, list[str]]:
     """Coordinates in the order of the signals' nodes, their metric, and notes."""
-    sheet = read_sheets(path)[0].without_empty_rows()
+    sheet = read_sheets(path, options)[0].without_empty_rows()
     metric, axes = _find_axes(sheet)
     identifier = _find_identifier(sheet, schema, axes) if schema.get("named", True) else None
     if identifier is None:
-        rows, notes = match_by_position(schema, len(sheet.cells), sheet.source)
-    else:
+        rows, notes = match_by_position(schema, sheet.n_rows, sheet.source)
+    else:  # A long table may give its stations' places in every row.
+        places = pd.DataFrame({column: sheet.column(column) for column in [identifier, *axes]})
+        sheet = sheet.take(~places.duplicated().to_numpy())
         rows, notes = match_by_name(schema, list(texts(sheet, identifier)), sheet.source)
-    used = np.isin(np.arange(len(sheet.cells)), rows)
+    used = np.isin(np.arange(sheet.n_rows), rows)
     coordinates = np.column_stack([numbers(sheet, column) for column in axes])
     for column, values in zip(axes, coordinates.T, strict=True):
         refuse_gaps(sheet, column, used & np.isnan(values), "the coordinate")
@@ -54,11 +60,22 @@ def _find_axes(sheet: Sheet) -> tuple[str, list[int]]:
     if sheet.header is None and len(numeric) == 3 and _is_numbering(sheet, numeric[0]):
         numeric = numeric[1:]
     if sheet.header is None and len(numeric) in (2, 3):
+        if _may_be_degrees(sheet.values[:, numeric[:2]]):
+            raise InputError(
+                f"{sheet.source}: these may be degrees, or x and y; add a header that names the "
+                "columns, such as id,latitude,longitude or id,x,y"
+            )
         return "euclidean", numeric
     raise InputError(
         f"{sheet.source}: needs columns named latitude and longitude, or x and y; "
         f"it has {listed(sheet.names)}"
     )
+
+
+def _may_be_degrees(points: np.ndarray) -> bool:
+    """Within a few degrees of (0, 0), the globe and the plane give nearly the same distances."""
+    smaller, larger = np.sort(np.fmax.reduce(np.abs(points)))
+    return bool(smaller <= 90 and 10 < larger <= 360 and (points % 1 > 0).any(axis=0).all())
 
 
 def _is_numbering(sheet: Sheet, column: int) -> bool:

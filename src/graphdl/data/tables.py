@@ -1,6 +1,5 @@
 """Reading a table with a column to predict."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,11 +7,14 @@ import numpy as np
 import pandas as pd
 
 from graphdl.data.cells import counted
-from graphdl.data.columns import group_codes, kind_of, numbers, sentinel_warnings
-from graphdl.data.features import choose_encoding, encode, feature_names
-from graphdl.data.files import Paths, read_sheets
+from graphdl.data.columns import group_codes, kind_of, numbers
+from graphdl.data.features import Encoding, choose_encoding, encode, feature_names
+from graphdl.data.files import Paths, provenance, read_sheets
 from graphdl.data.limits import MIN_ROWS
-from graphdl.data.sheet import Column, Sheet, stack
+from graphdl.data.options import Column, ReadOptions
+from graphdl.data.readings import without_marks
+from graphdl.data.sheet import Sheet, stack
+from graphdl.data.times import Times, find_dates, named_index
 from graphdl.errors import InputError
 
 NEAR_COPY_CORRELATION = 0.97
@@ -20,48 +22,54 @@ NEAR_COPY_CORRELATION = 0.97
 
 @dataclass
 class Table:
-    """Features and target with NaN for missing values. Rows of one group belong on one side."""
+    """Features and target with NaN for missing values. Rows of one group belong on one side.
+
+    `times` is None, or each row's time: in seconds, or in the unit of a column named as `time`.
+    """
 
     features: np.ndarray
     target: np.ndarray
     groups: np.ndarray
     schema: dict[str, Any]
     notes: list[str]
+    times: np.ndarray | None = None
 
 
-def read_table(
-    paths: Paths,
-    *,
-    target: Column,
-    ignore: Sequence[Column] = (),
-    group: Column | None = None,
-    sheet: str | int | None = None,
-    variables: Sequence[str] = (),
-    missing_values: Sequence[str | float] = (),
-    header: bool | None = None,
-) -> Table:
-    """Read one or more files as a table. Columns go by name, or by number from 1."""
-    sheets = read_sheets(
-        paths, sheet=sheet, variables=variables, missing_values=missing_values, header=header
-    )
-    table = stack(sheets).without_empty_rows()
-    target_column = table.find(target)
+def read_table(paths: Paths, *, target: Column, **options: Any) -> Table:
+    """Read one or more files as a table. The other keywords are those of `ReadOptions`."""
+    chosen = ReadOptions(**options)
+    table = stack(read_sheets(paths, chosen)).without_empty_rows()
+    target_column, group, notes = table.find(target), chosen.group, list(table.notes)
+    roles = dict.fromkeys(table.find_all(chosen.ignore), "as asked")
+    roles |= dict.fromkeys(table.find_all(group), "it names the groups")
+    if target_column in roles:
+        raise InputError(f"{table.source}: the target {target!r} cannot be ignored or be the group")
+    kept = set(table.find_all(chosen.keep))
+    times = _times(table, chosen, {*table.find_all(chosen.ignore), *kept, target_column})
+    if times is not None:
+        notes.append(f"The time is read from {table.listed(times.layouts)}.")
+        # A date is no feature, but a column of months or hours may be a good one.
+        if times.layouts[times.column] not in ("%Y", "%m", "%d") and times.column not in kept:
+            roles[times.column] = "it holds dates" if times.dated else "it is the time"
+    used = [column for column in range(len(table.names)) if column not in roles]
+    labelling = {
+        c: _encoding(table, c, kept) for c in used if c in table.text and c != target_column
+    }
+    marks: dict[str, list[float]] = {}
+    if not chosen.keep_marks:
+        numeric = [c for c in used if kind_of(table, c) == "number" and labelling.get(c, [True])[0]]
+        marks, mark_notes = without_marks(table, numeric, {})
+        notes += mark_notes
     values = _target_values(table, target_column)
-    notes = list(table.notes)
     if n_unlabelled := int(np.isnan(values).sum()):
         notes.append(f"The target is missing in {counted(n_unlabelled, 'row')}, never scored.")
 
-    roles = {table.find(column): "as asked" for column in ignore}
-    if group is not None:
-        roles[table.find(group)] = "it names the groups"
-    if target_column in roles:
-        raise InputError(f"{table.source}: the target {target!r} cannot be ignored or be the group")
     encodings = []
     for column, name in enumerate(table.names):
         if column in roles:
             notes.append(f"Left out {name!r}: {roles[column]}.")
         elif column != target_column:
-            encoding, note = choose_encoding(table, column)
+            encoding, note = labelling.get(column) or _encoding(table, column, kept)
             encodings += [encoding] if encoding else []
             notes += [note] if note else []
     if not encodings:
@@ -84,11 +92,28 @@ def read_table(
         "named": table.header is not None,
         "n_columns": len(table.names),
         "target_position": target_column,
-        "missing_values": list(table.missing_values),
+        "marks": marks,
+        **provenance(table, chosen),
     }
     notes += encoding_notes + _near_copies(features, values, schema["features"])
-    notes += sentinel_warnings(np.array([np.nanmin(features), np.nanmin(values)]))
-    return Table(features, values, groups, schema, notes)
+    return Table(features, values, groups, schema, notes, times and times.clock)
+
+
+def _times(table: Sheet, options: ReadOptions, exempt: set[int]) -> Times | None:
+    """A row that lacks its time gets that of the row above."""
+    dates = find_dates(table, options, exempt, gaps=True)
+    times = dates[0] if dates else named_index(table, options) if options.time else None
+    # A few dates, such as those of three batches, are too few to split by.
+    if times is None or (not options.time and pd.Series(times.clock).nunique() < MIN_ROWS):
+        return None
+    times.clock = pd.Series(times.clock).ffill().bfill().to_numpy()
+    return times
+
+
+def _encoding(table: Sheet, column: int, kept: set[int]) -> tuple[Encoding | None, str | None]:
+    if column in kept and kind_of(table, column) == "number":
+        return {"name": table.names[column]}, None
+    return choose_encoding(table, column)
 
 
 def _target_values(table: Sheet, column: int) -> np.ndarray:

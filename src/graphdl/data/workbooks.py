@@ -2,32 +2,30 @@
 
 import re
 import zipfile
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from graphdl.data.cells import decimal_mark, key, listed
-from graphdl.data.columns import cell_text
-from graphdl.data.layout import PREVIEW_ROWS, find_layout, preview_cells
+from graphdl.data.cells import cell_text, decimal_mark, key, listed
+from graphdl.data.layout import PREVIEW_ROWS, find_layout
 from graphdl.data.limits import MAX_FILE_BYTES, MAX_WORKBOOK_CELLS, check_limit
-from graphdl.data.sheet import Sheet
+from graphdl.data.options import ReadOptions
+from graphdl.data.sheet import Form, Sheet
 from graphdl.errors import InputError
 
 _LAST_CELL = re.compile(rb'<dimension ref="\w+:([A-Z]+)(\d+)"')
+_FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*><[vif]')
 
 
-def read_workbook(
-    path: Path, sheet: str | int | None, header: bool | None, missing_values: Sequence[str]
-) -> Sheet:
+def read_workbook(path: Path, options: ReadOptions) -> Sheet:
     """Read the sheet of that name or number (from 1), or else the first that holds a table."""
     try:
         _check_size(path)
         with CalamineWorkbook.from_path(path) as book:
-            chosen, notes = _choose_sheet(book, sheet, path)
+            chosen, notes = _choose_sheet(book, options.sheet, path)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"{path}: damaged, or not a workbook ({error})") from error
     check_limit(path, chosen.height * chosen.width, MAX_WORKBOOK_CELLS, "cells in a sheet")
@@ -35,20 +33,21 @@ def read_workbook(
     if not rows or chosen.start is None:
         raise InputError(f"{path}: sheet {chosen.name!r} is empty")
     rows = [[""] * chosen.width] * chosen.start[0] + rows
-    top = [[cell_text(cell) for cell in row] for row in rows[:PREVIEW_ROWS]]
-    layout = find_layout(preview_cells(top), header, missing_values)
-    start = layout.first_data_row
-    body = rows[start:]
+    skipped = options.skip_rows or 0
+    top = [[cell_text(cell) for cell in row] for row in rows[skipped : skipped + PREVIEW_ROWS]]
+    layout = find_layout(top, skipped, options, path)
+    body = rows[layout.first_data_row :]
     cells = pd.DataFrame(
-        [[_plain(cell) for cell in row] for row in body], index=range(start + 1, len(rows) + 1)
+        [[_plain(cell) for cell in row] for row in body],
+        index=range(layout.first_data_row + 1, len(rows) + 1),
     )
     texts = (cell for row in body[:PREVIEW_ROWS] for cell in row if isinstance(cell, str))
-    return Sheet(
+    return Sheet.of(
         cells,
-        None if layout.header_row is None else top[layout.header_row],
-        [str(path)],
-        [f"{path}: {note}." for note in notes + layout.notes],
-        decimal=decimal_mark(texts),
+        None if layout.header_row is None else top[layout.header_row - skipped],
+        str(path),
+        notes=[f"{path}: {note}." for note in notes + layout.notes],
+        form=Form(decimal=decimal_mark(texts)),
     )
 
 
@@ -65,10 +64,26 @@ def _check_size(path: Path) -> None:
         check_limit(path, unpacked, MAX_FILE_BYTES, "bytes, unpacked,")
         for name in archive.namelist():
             with archive.open(name) as member:
-                corner = _LAST_CELL.search(member.read(4096))
-            if corner:
-                width = sum(26**i * (letter - 64) for i, letter in enumerate(corner[1][::-1]))
-                check_limit(path, width * int(corner[2]), MAX_WORKBOOK_CELLS, "cells in a sheet")
+                if _area(_LAST_CELL.findall(member.read(4096))) > MAX_WORKBOOK_CELLS:
+                    member.seek(0)  # The stated size counts cells that have only a format.
+                    check_limit(path, _filled_area(member), MAX_WORKBOOK_CELLS, "cells in a sheet")
+
+
+def _filled_area(member: IO[bytes]) -> int:
+    columns, last_row, end = set(), b"0", b""
+    while block := member.read(2**22):
+        for column, last_row in _FILLED_CELL.findall(end + block):  # noqa: B007
+            columns.add(column)
+        end = block[-200:]
+    return _area([(column, last_row) for column in columns])
+
+
+def _area(corners: list[tuple[bytes, bytes]]) -> int:
+    areas = (
+        int(row) * sum(26**place * (letter - 64) for place, letter in enumerate(column[::-1]))
+        for column, row in corners
+    )
+    return max(areas, default=0)
 
 
 def _choose_sheet(
@@ -81,7 +96,10 @@ def _choose_sheet(
         if name is None:
             raise InputError(f"{path}: there is no sheet {wanted!r}; it has {listed(names)}")
         return book.get_sheet_by_name(name, load_merged_cells=False), []
-    sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
+    shown = [
+        about.name for about in book.sheets_metadata if about.visible == SheetVisibleEnum.Visible
+    ]
+    sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in shown or names]
     # A cover page or notes are one column wide, or far smaller than the data.
     sizes = [sheet.height * max(sheet.width - 1, 0) for sheet in sheets]
     chosen = next(sheet for sheet, n in zip(sheets, sizes, strict=True) if 4 * n >= max(sizes))
