@@ -174,8 +174,9 @@ def compile_times() -> Iterator[Row]:
 
 def measurements() -> Iterator[Row]:
     atoms = sparse_atoms(256, 12)
-    yield thread_gain("dense", atoms.toarray())
-    yield thread_gain("sparse", atoms)
+    if thread_count() > 1:
+        yield thread_gain("dense", atoms.toarray())
+        yield thread_gain("sparse", atoms)
     yield from compile_times()
 
 

@@ -9,6 +9,7 @@ from scipy import sparse
 from sklearn.base import clone
 
 import graphdl
+from benchmarks._traffic import Traffic, traffic
 from benchmarks.harness import Comparison, Peer, ScaleCase
 from graphdl import DGRDL, KSVD, SDL, HaarDictionary, haar_basis, knn_graph, laplacian, omp
 from graphdl.threads import thread_count
@@ -25,12 +26,15 @@ class Problem:
     def __init__(self, n_nodes: int, n_signals: int, count: int) -> None:
         rng = np.random.default_rng(0)
         self.graph = graphdl.gaussian_graph(5 * rng.random((n_nodes, 2)), sigma=0.5 * 2**0.5)
-        smoothing = np.eye(n_nodes) + 5 * laplacian(self.graph).toarray()
-        signals = np.linalg.solve(smoothing, rng.normal(size=(n_nodes, n_signals + 2000))).T.copy()
-        signals /= np.linalg.norm(signals, axis=1, keepdims=True)
+        self.smoother = np.linalg.inv(np.eye(n_nodes) + 5 * laplacian(self.graph).toarray())
+        signals = self.draw(n_signals + 2000, rng)
         self.train, self.test = signals[:n_signals], signals[n_signals:]
         self.start, self.count = self.train[: 2 * n_nodes], count
         self.size = f"N = {n_nodes}, {n_signals} signals, T = {count}, {PASSES} passes"
+
+    def draw(self, n_signals: int, rng: np.random.Generator) -> np.ndarray:
+        signals = rng.normal(size=(len(self.smoother), n_signals)).T @ self.smoother
+        return signals / np.linalg.norm(signals, axis=1, keepdims=True)
 
     def fit(self, model: Any) -> Callable[[], Any]:
         model.set_params(n_nonzero_coefs=self.count, max_iter=PASSES, random_state=0)
@@ -58,25 +62,46 @@ class Problem:
         )
         return model.fit(self.train).components_
 
-    def spams_training(self, passes: int = PASSES) -> np.ndarray:
+    def spams_training(
+        self, n_batches: int = PASSES, signals: Any = None, batch: int | None = None
+    ) -> np.ndarray:
         import spams
 
         return spams.trainDL(
-            self.train.T,
+            (self.train if signals is None else signals).T,
             D=self.start.T,
             mode=3,
             lambda1=self.count,
-            batchsize=len(self.train),
-            iter=passes,
+            batchsize=batch or len(self.train),
+            iter=n_batches,
             numThreads=thread_count(),
             verbose=False,
         ).T
 
 
+class TrafficProblem(Problem):
+    """Raw speeds, which share a large mean, with the same kind of start."""
+
+    def __init__(self, data: Traffic) -> None:
+        self.graph = knn_graph(data.coordinates, 8, metric="haversine")
+        self.train, self.test = np.random.default_rng(0).permutation(data.train)[:1200], data.test
+        start = self.train[: 2 * self.train.shape[1]]
+        self.start, self.count = start / np.linalg.norm(start, axis=1, keepdims=True), 8
+        self.size = f"pems_la, N = 228, 1200 signals, T = 8, {PASSES} passes"
+
+
+def traffic_comparison(problem: TrafficProblem) -> Comparison:
+    peer = Peer("dictlearn", problem.dictlearn_ksvd, warm_up=Problem(32, 100, 3).dictlearn_ksvd)
+    # Atoms of 12 wavelets fit these signals less closely than dense ones, at a tenth of the size.
+    check = partial(problem.no_worse, allowance=1.15)
+    work = "SDL, building the basis too", problem.size, problem.fit(SDL(problem.graph))
+    return Comparison(*work, [peer], 10, check)
+
+
 def training_comparisons(problem: Problem, repeats: int) -> Iterator[Comparison]:
     tiny, ours_repeats = Problem(32, 100, 3), repeats + 2
     dictlearn = Peer("dictlearn", problem.dictlearn_ksvd, repeats, warm_up=tiny.dictlearn_ksvd)
-    spams = Peer("SPAMS", problem.spams_training, repeats, warm_up=tiny.spams_training, target=2)
+    spams = Peer("SPAMS", problem.spams_training, repeats, warm_up=tiny.spams_training, target=3)
     ksvd = problem.fit(KSVD(init=problem.start))
     yield Comparison(
         "K-SVD", problem.size, ksvd, [dictlearn, spams], 5, problem.no_worse, ours_repeats
@@ -113,6 +138,8 @@ def dgrdl_comparison(problem: Problem) -> Comparison:
 def comparisons() -> Iterator[Comparison]:
     for size in SIZES:
         yield from training_comparisons(Problem(*size), repeats=3 if size[0] < 500 else 1)
+    if (data := traffic()) is not None:
+        yield traffic_comparison(TrafficProblem(data))
     yield dgrdl_comparison(Problem(*SIZES[0]))
 
 

@@ -17,6 +17,8 @@ from typing import Any
 
 import psutil
 
+from graphdl.threads import thread_count
+
 
 @dataclass
 class Row:
@@ -51,8 +53,9 @@ class Row:
 class Peer:
     """Another way to do the work, on the same threads and dtype.
 
-    A slow peer may do a stated `share` of the work, and its time is scaled up. `warm_up` is a
-    small call that compiles it, made in place of a full one. `target` gives it a row of its own.
+    A slow peer may do a stated `share` of the work, and its time is scaled up, except for that of
+    `setup`, a call with next to no work. `warm_up` is a small call that compiles it, made in place
+    of a full one. `target` gives it a row of its own.
     """
 
     name: str
@@ -61,11 +64,18 @@ class Peer:
     share: float = 1.0
     warm_up: Callable[[], Any] | None = None
     target: float | None = None
+    setup: Callable[[], Any] | None = None
 
     @cached_property
     def timing(self) -> "Timing":
         """Measured once, however many comparisons share this peer."""
         return _rested(self.run, self.repeats, self.warm_up)
+
+    @cached_property
+    def seconds(self) -> float:
+        """The time for all of the work."""
+        fixed = 0 if self.setup is None else _rested(self.setup, self.repeats, self.warm_up).seconds
+        return fixed + max(self.timing.seconds - fixed, 0) / self.share
 
 
 @dataclass
@@ -73,7 +83,7 @@ class Comparison:
     """`ours` should be `target` times faster than the fastest peer.
 
     `check` gets our result and the peers' results by name. `floor` does only the arithmetic
-    that the work cannot avoid.
+    that the work cannot avoid. `warm_up` is as for a peer.
     """
 
     work: str
@@ -84,6 +94,7 @@ class Comparison:
     check: Callable[[Any, dict[str, Any]], str]
     repeats: int = 5
     floor: Callable[[], Any] | None = None
+    warm_up: Callable[[], Any] | None = None
 
 
 @dataclass
@@ -113,14 +124,18 @@ class Timing:
 
 
 def timed(run: Callable[[], Any], repeats: int, warm_up: Callable[[], Any] | None = None) -> Timing:
-    """The median wall time after a warm-up, and the last result."""
+    """The median time after a warm-up, and the last result.
+
+    On one thread it is CPU time, which other programs on the machine disturb less than wall time.
+    """
+    clock = time.process_time if thread_count() == 1 else time.perf_counter
     (warm_up or run)()
     times = []
     for _ in range(repeats):
         result = None
-        start = time.perf_counter()
+        start = clock()
         result = run()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return Timing(median(times), result)
 
 
@@ -138,9 +153,9 @@ def _rested(run: Callable[[], Any], repeats: int, warm_up: Any = None) -> Timing
 
 
 def compare(comparison: Comparison) -> Iterator[Row]:
-    ours = _rested(comparison.ours, comparison.repeats)
+    ours = _rested(comparison.ours, comparison.repeats, comparison.warm_up)
     results = {peer.name: peer.timing.result for peer in comparison.peers}
-    seconds = {peer.name: peer.timing.seconds / peer.share for peer in comparison.peers}
+    seconds = {peer.name: peer.seconds for peer in comparison.peers}
     answer = _checked(comparison.check, ours.result, results)
 
     def row(peers: list[Peer], target: float | None) -> Row:

@@ -19,7 +19,7 @@ from graphdl.dictionaries.loop import Learner, transform_in_place
 from graphdl.dictionaries.table import AtomTable
 from graphdl.errors import InputError
 
-BATCH_ROWS, BATCH_BYTES = 1024, 2**27
+BATCH_ROWS, BATCH_BYTES = 512, 2**27
 # Older codes were made with worse atoms. Signal m of M counts (m / M) to this power.
 FORGETTING = 8
 # Housekeeping waits until so many signals for each atom have shown which atoms are of use.
