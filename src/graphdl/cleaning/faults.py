@@ -89,10 +89,9 @@ def _spikes(around: Neighbourhood, node: int) -> np.ndarray:
     # A neighbour's spike is in the residual too, but not in the node's own series.
     surprises = np.minimum(np.abs(own), np.abs(unexplained))
     common, rare = np.quantile(surprises[moving], [0.85, 0.95])
+    step = max(rare - common, common / 3)  # The two may be equal for counts.
     size = np.minimum(np.abs(own), np.sign(own) * unexplained)
-    rows = np.flatnonzero(
-        trusted & (size > max(SPIKE_SIZE, common + SPIKE_FACTOR * (rare - common)))
-    )
+    rows = np.flatnonzero(trusted & (size > max(SPIKE_SIZE, common + SPIKE_FACTOR * step)))
     window = np.clip(rows[:, None] + np.arange(-2, 3), 0, len(series) - 1)
     others = around.series[around.neighbours[node][:, None, None], window]
     alike = (others[:, :, 2] - np.median(others, axis=2)) / own[rows]
