@@ -1,7 +1,10 @@
 # Reproduce GDLR and SDL: `snakemake --cores 8`.
 #
-# Cached files are results/cache/<stage>/<experiment>/<label>-<hash>.npz, where the hash covers
-# the settings, the inputs and the code that make them. docs/workflow.md has the rest.
+# raw files -> data set -> split -> graph -> Laplacian or basis -> search -> models -> scores
+#           -> summary -> tables, figures, claims and the page
+#
+# Each arrow is a rule in workflow/rules/, and each noun a file in results/cache/ whose name has
+# an id: a hash of its settings, its inputs' ids and its code. docs/workflow.md has the rest.
 
 import os
 import sys
@@ -30,20 +33,21 @@ include: "workflow/rules/search.smk"
 include: "workflow/rules/train.smk"
 include: "workflow/rules/evaluate.smk"
 include: "workflow/rules/report.smk"
+include: "workflow/rules/public_files.smk"
 include: "workflow/rules/targets.smk"
 
 
 rule all:
-    """Every experiment under `run`, the claims, the figures and the report."""
+    """Every experiment under `run`, the claims, the papers' figures and the report."""
     default_target: True
     input:
-        whole_run,
+        default_files,
 
 
 onstart:
-    trim_overheads()
-    PIPELINE.withdraw_stale_files(asked_for=experiments_in_run())
+    withdraw_stale_files()
+    start_warm_process()
 
 
 onerror:
-    name_failed_logs()
+    publish_all_but_the_failures()

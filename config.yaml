@@ -3,14 +3,39 @@
 
 seed: 0 # all splits, data, starts and noise follow from it
 
-# The default run, and the target `extended`. Each name is also a target.
-run: [diabetes, gdlr_synthetic, energy, weather, pems_alameda, pems_la, sdl_synthetic_256, sdl_synthetic_4096]
-extended: [concrete, airfoil, wine, sdl_256_full_grid, pems_la_full_grid, pems_alameda_full_grid, sdl_4096_costly]
+# The default run. Each name is also a target.
+run:
+  - diabetes
+  - gdlr_synthetic
+  - energy_published
+  - energy
+  - weather
+  - pems_alameda
+  - pems_la
+  - sdl_synthetic_256
+  - sdl_synthetic_4096
+
+# The target `extended`: side studies, which have no vote in a verdict.
+extended:
+  - concrete
+  - airfoil
+  - wine
+  - energy_ablation
+  - weather_ablation
+  - pems_alameda_ablation
+  - pems_la_ablation
+  - sdl_256_full_grid
+  - pems_la_full_grid
+  - pems_alameda_full_grid
+  - sdl_4096_dense
+  - sdl_4096_costly
 
 # `verify` lets a mean move by this share of itself, or by this many standard errors.
 verify: {relative: 0.02, standard_errors: 1}
 
 experiments:
+  # ------------------------------------------------------------------------ The GDLR paper
+
   gdlr_synthetic:
     title: Synthetic heat-kernel signals (GDLR Table I)
     data:
@@ -25,72 +50,119 @@ experiments:
     graph: {kind: gaussian} # eq. 6 with every edge; σ comes from the grid
     methods:
       gdlr:
-        params: &literal {preprocess: false, max_iter: 100} # the paper's method as printed
+        params: {preprocess: false, max_iter: 100} # the paper's method as printed
         grid:
-          alpha: &penalties [0.001, 0.01, 0.1, 1] # larger values ruin the predictions
-          beta: *penalties
+          alpha: [0, 0.001, 0.01, 0.1, 1]
+          beta: [0, 0.001, 0.01, 0.1, 1]
           n_components: [3, 5, 7]
           sigma: [5, 20, 80] # in the features' units, around the paper's 20
-      dlr: {params: *literal, grid: {alpha: *penalties, n_components: [3, 5, 7]}}
+      dlr:
+        params: {preprocess: false, max_iter: 100}
+        grid: {alpha: [0, 0.001, 0.01, 0.1, 1], n_components: [3, 5, 7]}
       lr: {}
-      kr: &kr {grid: {bandwidth: [0.03, 0.06, 0.125, 0.25, 0.5, 1, 2, 4]}} # times the rule of thumb
+      kr: {grid: {bandwidth: [0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3]}} # times the rule of thumb
       gp: {}
-      boosting: &boosting {params: {n_estimators: 500, max_depth: 5}}
+      boosting: {params: {n_estimators: 500, max_depth: 5}}
       kernel_gdlr: {}
     settings:
       paper:
+        title: the paper's K and σ
         methods:
           gdlr: {select: {n_components: 5, sigma: 20}}
           dlr: {select: {n_components: 5}}
 
-  energy:
-    title: Energy Efficiency, heating load (GDLR Table II)
+  energy_published:
+    title: Energy Efficiency, on the paper's own split (GDLR Table II)
     data: {kind: table, source: energy, shape: [768, 8], target: Y1, ignore: [Y2]}
-    split: {repeats: 20, test_rows: 78, folds: 5}
+    split: {by: order, test_rows: 78, repeats: 20, folds: 5} # only the random start differs
     scaling: minmax # features and target, on the training rows
-    graph: {kind: gaussian, threshold: 1.0} # κ: the whole range of one feature
+    graph: {kind: gaussian, sigma: 0.6, threshold: 1.0} # κ: the whole range of one feature
     methods:
       gdlr:
-        params: *literal
-        grid: {alpha: *penalties, beta: *penalties, n_components: [5, 7, 8], sigma: [0.3, 0.6, 1.2]}
-      dlr: {params: *literal, grid: {alpha: *penalties, n_components: [5, 7, 8]}}
+        params: {preprocess: false, max_iter: 100}
+        grid:
+          alpha: [0, 0.0001, 0.001, 0.01, 0.1, 1, 10]
+          beta: [0, 0.001, 0.01, 0.1, 0.2, 0.3, 0.4, 0.5]
+          n_components: [7]
+      dlr:
+        params: {preprocess: false, max_iter: 100}
+        grid: {alpha: [0, 0.0001, 0.001, 0.01, 0.1, 1, 10], n_components: [5, 7, 8]}
+        select: {n_components: 5}
       lr: {}
-      kr: *kr
-      gp: {}
-      boosting: *boosting
+      kr: {params: {rule: robust}} # the bandwidth rule that gives the paper's digits
+      boosting: {params: {n_estimators: 500, max_depth: 5}}
       kernel_gdlr: {}
-      kernel_gdlr_no_graph: &no_graph {params: {beta: 0}}
     settings:
-      paper:
+      k7:
+        title: K = 7, as GDLR has
+        methods: {dlr: {select: {n_components: 7}}}
+      tuned_on_test:
+        title: "tuned on the test rows: not a fair estimate"
         methods:
-          gdlr: {select: {n_components: 7, sigma: 0.6}}
-          dlr: {select: {n_components: 5}}
-      k5: {methods: {gdlr: &k5 {select: {n_components: 5}}, dlr: *k5}}
-      k7: {methods: {gdlr: &k7 {select: {n_components: 7}}, dlr: *k7}}
-      k8: {methods: {gdlr: &k8 {select: {n_components: 8}}, dlr: *k8}}
-      # Not a fair estimate: it shows what choosing on the test rows would give.
-      tuned_on_test: {methods: {gdlr: {search_on_test: true}}}
-      tenth_labelled: &tenth_labelled
-        split: {labelled_share: 0.1}
-        methods: {kernel_gdlr: {}, kernel_gdlr_no_graph: {}}
+          gdlr: {search_on_test: true, grid: {n_components: [5, 7, 8]}, select: {n_components: 7}}
+          dlr: {search_on_test: true}
+
+  energy:
+    title: Energy Efficiency, heating load, over random splits
+    data: {kind: table, source: energy, shape: [768, 8], target: Y1, ignore: [Y2]}
+    split: {repeats: 20, test_rows: 78, folds: 5}
+    scaling: minmax
+    graph: {kind: gaussian, threshold: 1.0}
+    methods:
+      gdlr:
+        params: {preprocess: false, max_iter: 100}
+        grid:
+          alpha: [0, 0.0001, 0.001, 0.01, 0.1, 1, 10]
+          beta: [0, 0.001, 0.01, 0.1, 1]
+          n_components: [5, 7, 8]
+          sigma: [0.15, 0.3, 0.6, 1.2]
+        limits: {n_components: [8]} # there are 8 features
+      dlr:
+        params: {preprocess: false, max_iter: 100}
+        grid: {alpha: [0, 0.0001, 0.001, 0.01, 0.1, 1, 10], n_components: [5, 7, 8]}
+        limits: {n_components: [8]}
+      lr: {}
+      kr: {grid: {bandwidth: [0.01, 0.03, 0.06, 0.125, 0.25, 0.5, 1, 2, 4]}}
+      gp: {}
+      boosting: {params: {n_estimators: 500, max_depth: 5}}
+      kernel_gdlr: {}
+    settings:
+      k5:
+        title: K = 5
+        methods: {gdlr: {select: {n_components: 5}}, dlr: {select: {n_components: 5}}}
+      k7:
+        title: K = 7
+        methods: {gdlr: {select: {n_components: 7}}, dlr: {select: {n_components: 7}}}
+      k8:
+        title: K = 8
+        methods: {gdlr: {select: {n_components: 8}}, dlr: {select: {n_components: 8}}}
 
   diabetes:
     title: Diabetes progression
     data: {kind: diabetes}
-    split: &ten_splits {repeats: 10, test_share: 0.1, folds: 5}
+    split: {repeats: 10, test_share: 0.1, folds: 5}
     graph: {kind: knn, n_neighbors: 10} # σ is then a multiple of the mean neighbour distance
-    methods: &table_methods
+    methods:
       gdlr:
         params: {max_iter: 100}
-        grid: {alpha: *penalties, beta: *penalties, n_components: [4, 6, null], sigma: [0.5, 1, 2]}
-      dlr: {params: {max_iter: 100}, grid: {alpha: *penalties, n_components: [4, 6, null]}}
+        grid:
+          alpha: [0, 0.001, 0.01, 0.1, 1]
+          beta: [0, 0.01, 0.1, 1]
+          n_components: [2, 4, 6, null]
+          sigma: [0.5, 1, 2]
+      dlr:
+        params: {max_iter: 100}
+        grid: {alpha: [0, 0.001, 0.01, 0.1, 1], n_components: [2, 4, 6, null]}
       lr: {}
-      kr: *kr
+      kr: {grid: {bandwidth: [0.03, 0.06, 0.125, 0.25, 0.5, 1, 2, 4]}}
       gp: {}
       boosting: # small noisy tables need fewer and shallower trees
-        grid: [{n_estimators: [50], max_depth: [2]}, {n_estimators: [50, 300], max_depth: [5]}]
+        grid: [{n_estimators: [20, 50], max_depth: [1, 2]}, {n_estimators: [50, 300], max_depth: [5]}]
+        limits: {max_depth: [1]}
       kernel_gdlr: {}
-      kernel_gdlr_no_graph: *no_graph
+      kernel_gdlr_no_graph: {params: {beta: 0}}
+
+  # ------------------------------------------------------------------------- The SDL paper
 
   sdl_synthetic_256:
     title: Smooth signals on 256 nodes (SDL Fig. 1a)
@@ -99,55 +171,71 @@ experiments:
     params: {n_nonzero_coefs: 12, max_iter: 20} # T; there are 2N atoms unless n_components is given
     evaluate: {sparsity: [2, 4, 8, 12, 16, 20, 24]}
     methods:
-      sdl:
-        params: {atom_sparsity: 12, init: basis}
-        grid: {housekeeping: &housekeeping [toolbox, "off"]}
-      ksvd: &ksvd {params: {init: signals}, grid: {housekeeping: *housekeeping}}
+      sdl: {params: {atom_sparsity: 12, init: basis}, grid: {housekeeping: [toolbox, "off"]}}
+      ksvd: {params: {init: signals}, grid: {housekeeping: [toolbox, "off"]}}
       haar: {}
       gft: {}
       pca: {}
-      polynomial: &polynomial {repeats: 3, grid: {degree: [5, 10]}}
-      dgrdl: &penalised
-        params: {init: signals} # as its authors do; dense atoms do better from there
+      polynomial: {repeats: 3, grid: {degree: [2, 5, 10, 15]}}
+      dgrdl:
+        params: {init: signals} # as its authors do
         repeats: 3
         search_once: true
         search_params: {max_iter: 5}
-        # α is a multiple of the mean squared signal norm, and matters more than β.
-        grid:
-          - {alpha: [0.03, 0.3, 3], beta: [0], housekeeping: *housekeeping}
-          - {alpha: [0.3], beta: [0.01], housekeeping: *housekeeping}
-      gems: {<<: *penalised, params: {init: basis, atom_sparsity: 12}}
-      adaptive_sdl: {params: {atom_sparsity: 12, blend: 0}, grid: {housekeeping: &or_keep [toolbox, keep]}}
+        grid: # α is a multiple of the mean squared signal norm, and matters more than β
+          - {alpha: [0.03, 0.3, 3], beta: [0], housekeeping: [toolbox, "off"]}
+          - {alpha: [0.3], beta: [0.01], housekeeping: [toolbox, "off"]}
+      adaptive_sdl: {params: {atom_sparsity: 12, blend: 0}, grid: {housekeeping: [toolbox, keep]}}
     settings:
-      start_basis: &start_basis {methods: {sdl: {}, ksvd: {params: {init: basis}}}}
-      start_signals: &start_signals {methods: {sdl: {params: {init: signals}}, ksvd: {}}}
+      start_basis:
+        title: both start from the basis and signals
+        methods: {sdl: {}, ksvd: {params: {init: basis}}}
+      start_signals:
+        title: both start from signals alone
+        methods: {sdl: {params: {init: signals}}, ksvd: {}}
+      both_penalties: # DGRDL as its paper defines it, for its training time
+        title: DGRDL with both penalties on
+        methods: {dgrdl: {carry: {}, grid: [], params: {beta: 0.01}}}
       # The paper does not say on what domain the nodes lie, or whether edges are dropped.
+      short_edges:
+        title: the unit square with short edges, from the basis
+        data: {side: 1, radius: 0.15}
+        methods: {sdl: {}, ksvd: {params: {init: basis}}, haar: {}, polynomial: {}}
+      short_edges_signals:
+        title: the unit square with short edges, from signals
+        data: {side: 1, radius: 0.15}
+        methods: {sdl: {params: {init: signals}}, ksvd: {}}
       unit_square:
+        title: the unit square with all edges, from the basis
         data: {side: 1}
-        methods: &reading {sdl: {}, ksvd: {params: {init: basis}}, haar: {}}
-      unit_square_signals: {<<: *start_signals, data: {side: 1}}
-      short_edges: {data: {side: 1, radius: 0.15}, methods: *reading}
-      short_edges_signals: {<<: *start_signals, data: {side: 1, radius: 0.15}}
+        methods: {sdl: {}, ksvd: {params: {init: basis}}, haar: {}}
+      unit_square_signals:
+        title: the unit square with all edges, from signals
+        data: {side: 1}
+        methods: {sdl: {params: {init: signals}}, ksvd: {}}
 
   sdl_synthetic_4096:
     title: Smooth signals on 4096 nodes (SDL Fig. 1b)
-    data: {kind: smooth_signals, n_nodes: 4096, side: 5, sigma: 0.5, smoothing: 5, dtype: float32}
-    split: {repeats: 1, test_share: 0.6}
+    # A side of 20 keeps the density of the graph on 256 nodes.
+    data: {kind: smooth_signals, n_nodes: 4096, side: 20, sigma: 0.5, smoothing: 5, dtype: float32}
+    split: {repeats: 3, test_share: 0.6}
     params: {n_nonzero_coefs: 25, max_iter: 10}
     evaluate: {sparsity: [5, 10, 15, 20, 25, 30, 40]}
     methods:
-      sdl: {params: {atom_sparsity: 40, init: basis}, carry: &from_256 {experiment: sdl_synthetic_256}}
-      ksvd: {params: {init: signals}, carry: *from_256}
+      sdl: {params: {atom_sparsity: 40, init: basis}, carry: {experiment: sdl_synthetic_256}}
+      ksvd: {params: {init: signals}, carry: {experiment: sdl_synthetic_256}}
       haar: {}
     settings:
       start_basis:
-        methods: {sdl: {}, ksvd: {params: {init: basis}, carry: {setting: start_basis}}}
+        title: SDL starts from the basis and signals
+        methods: {sdl: {}}
       start_signals:
-        methods: {sdl: {params: {init: signals}, carry: {setting: start_signals}}, ksvd: {}}
+        title: SDL starts from signals alone
+        methods: {sdl: {params: {init: signals}, carry: {setting: start_signals}}}
 
   pems_la:
     title: Los Angeles traffic speeds (for SDL Fig. 2)
-    substitute: &substitute the paper's traffic set is not public, and this PeMS set stands in for it
+    substitute: the paper's traffic set is not public, and this PeMS set stands in for it
     unit: mph
     data:
       kind: signals
@@ -158,50 +246,75 @@ experiments:
       header: false
     split: {repeats: 5, by: file, test_share: 0.5, train_limit: 1400, test_limit: 1463} # a file is a day
     graph: {kind: inverse_distance, radius: 13} # km
-    params: &traffic {n_nonzero_coefs: 6, max_iter: 20}
+    params: {n_nonzero_coefs: 6, max_iter: 20}
     evaluate:
-      sparsity: &sparsity [1, 2, 3, 4, 6, 8, 10, 12]
-      noise: &noise [0.1, 0.25, 0.5, 1] # times the data's sd
-      missing: &missing [0.1, 0.5]
+      sparsity: [1, 2, 3, 4, 6, 8, 10, 12]
+      noise: [0.1, 0.25, 0.5, 1] # times the data's sd
+      missing: [0.1, 0.5]
       outage_rows: 36 # three hours
       restoration_rows: 576 # two days
     methods:
-      sdl: {params: {init: basis}, grid: {atom_sparsity: &la_sizes [12, 24, 57], housekeeping: *housekeeping}}
-      # P goes up to N/4. The blend changes no atom, so the search does not tune it.
-      adaptive_sdl: {grid: {atom_sparsity: *la_sizes, housekeeping: *or_keep}, search_params: &alone {blend: 0}}
-      <<: &real_methods
-        ksvd: *ksvd
-        ksvd_centred: {params: {init: signals, center: true}, grid: {housekeeping: *housekeeping}}
-        haar: &no_filling {tasks: [approximation, denoising]}
-        gft: *no_filling
-        pca: *no_filling
-        adaptive_sdl_alone: {params: *alone, carry: {method: adaptive_sdl}}
-        wiener: {}
-        tikhonov: {}
-      polynomial: &traffic_polynomial {<<: [*polynomial, *no_filling]}
-      dgrdl: &traffic_dgrdl
-        <<: [*penalised, *no_filling]
-        grid: # real signals are rougher, and want a smaller α
-          - {alpha: [0.001, 0.01, 0.1], beta: [0], housekeeping: *housekeeping}
-          - {alpha: [0.01], beta: [0.01], housekeeping: *housekeeping}
-      gems: &traffic_gems
-        <<: *traffic_dgrdl
+      sdl:
         params: {init: basis}
-        carry: {method: sdl, params: [atom_sparsity]}
+        grid: {atom_sparsity: [12, 24, 57], housekeeping: [toolbox, "off"]}
+        limits: {atom_sparsity: [57]} # P goes up to N/4
+      adaptive_sdl:
+        grid: {atom_sparsity: [12, 24, 57], housekeeping: [toolbox, keep]}
+        limits: {atom_sparsity: [57]}
+        search_params: {blend: 0} # the blend changes no atom, so the search does not tune it
+      ksvd: {params: {init: signals}, grid: {housekeeping: [toolbox, "off"]}}
+      haar: {tasks: [approximation, denoising]}
+      gft: {tasks: [approximation, denoising]}
+      pca: {tasks: [approximation, denoising]}
+      polynomial: {tasks: [approximation, denoising], repeats: 3, grid: {degree: [2, 5, 10, 15]}}
+      dgrdl:
+        tasks: [approximation, denoising]
+        params: {init: signals}
+        repeats: 3
+        search_once: true
+        search_params: {max_iter: 5}
+        grid: # real signals are rougher, and want a smaller α
+          - {alpha: [0.001, 0.01, 0.1], beta: [0], housekeeping: [toolbox, "off"]}
+          - {alpha: [0.01], beta: [0.01, 0.1], housekeeping: ["off"]}
+      wiener: {}
+      tikhonov: {}
       temporal: {}
       spacetime: {}
     settings:
-      start_basis: *start_basis
-      start_signals: *start_signals
-      p12: &p12
-        methods: {sdl: &at_12 {select: {atom_sparsity: 12}}, adaptive_sdl: {<<: *at_12, params: *alone}}
-      scarce: {<<: *start_basis, split: {train_limit: 175}}
-      retrained_3: {params: {n_nonzero_coefs: 3}, evaluate: {noise: []}, methods: {sdl: {carry: {}}}}
-      retrained_12: {params: {n_nonzero_coefs: 12}, evaluate: {noise: []}, methods: {sdl: {carry: {}}}}
+      start_basis:
+        title: both start from the basis and signals
+        methods: {sdl: {}, ksvd: {params: {init: basis}}}
+      start_signals:
+        title: both start from signals alone
+        methods: {sdl: {params: {init: signals}}, ksvd: {}}
+      centred:
+        title: each node's training mean is taken away first
+        params: {center: true}
+        methods: {sdl: {}, ksvd: {}, polynomial: {}, dgrdl: {job_per_point: false}, haar: {}, gft: {}}
+      scarce:
+        title: 175 training signals, from the basis
+        split: {train_limit: 175}
+        evaluate: {noise: []}
+        methods: {sdl: {}, ksvd: {params: {init: basis}}}
+      scarce_signals:
+        title: 175 training signals, from signals
+        split: {train_limit: 175}
+        evaluate: {noise: []}
+        methods: {sdl: {params: {init: signals}}, ksvd: {}}
+      retrained_3:
+        title: trained for 3 atoms
+        params: {n_nonzero_coefs: 3}
+        evaluate: {noise: []}
+        methods: {sdl: {carry: {}}}
+      retrained_12:
+        title: trained for 12 atoms
+        params: {n_nonzero_coefs: 12}
+        evaluate: {noise: []}
+        methods: {sdl: {carry: {}}}
 
   pems_alameda:
     title: Alameda County bottleneck minutes (for SDL Fig. 2)
-    substitute: *substitute
+    substitute: the paper's traffic set is not public, and this PeMS set stands in for it
     unit: minutes
     data:
       kind: signals
@@ -212,16 +325,44 @@ experiments:
       nodes_in: rows
       time_series: false
     split: {repeats: 5, by: position, test_share: 0.5} # a position in the variables is a month
-    params: *traffic
-    evaluate: {sparsity: *sparsity, noise: *noise, missing: *missing}
+    params: {n_nonzero_coefs: 6, max_iter: 20}
+    evaluate: {sparsity: [1, 2, 3, 4, 6, 8, 10, 12], noise: [0.1, 0.25, 0.5, 1], missing: [0.1, 0.5]}
     methods:
-      sdl: {params: {init: basis}, grid: {atom_sparsity: &alameda_sizes [12, 48, 148], housekeeping: *housekeeping}}
-      adaptive_sdl: {grid: {atom_sparsity: *alameda_sizes, housekeeping: *or_keep}, search_params: *alone}
-      <<: *real_methods
-      polynomial: *traffic_polynomial
-      dgrdl: *traffic_dgrdl
-      gems: *traffic_gems
-    settings: {start_basis: *start_basis, start_signals: *start_signals, p12: *p12}
+      sdl:
+        params: {init: basis}
+        grid: {atom_sparsity: [12, 48, 148], housekeeping: [toolbox, "off"]}
+        limits: {atom_sparsity: [148]} # P goes up to N/4
+      adaptive_sdl:
+        grid: {atom_sparsity: [12, 48, 148], housekeeping: [toolbox, keep]}
+        limits: {atom_sparsity: [148]}
+        search_params: {blend: 0}
+      ksvd: {params: {init: signals}, grid: {housekeeping: [toolbox, "off"]}}
+      haar: {tasks: [approximation, denoising]}
+      gft: {tasks: [approximation, denoising]}
+      pca: {tasks: [approximation, denoising]}
+      polynomial: {tasks: [approximation, denoising], repeats: 3, grid: {degree: [2, 5, 10, 15]}}
+      dgrdl:
+        tasks: [approximation, denoising]
+        params: {init: signals}
+        repeats: 3
+        search_once: true
+        search_params: {max_iter: 5}
+        grid:
+          - {alpha: [0.01, 0.1, 1], beta: [0], housekeeping: [toolbox, "off"]}
+          - {alpha: [0.1], beta: [0.01], housekeeping: [toolbox, "off"]}
+      wiener: {}
+      tikhonov: {}
+    settings:
+      start_basis:
+        title: both start from the basis and signals
+        methods: {sdl: {}, ksvd: {params: {init: basis}}}
+      start_signals:
+        title: both start from signals alone
+        methods: {sdl: {params: {init: signals}}, ksvd: {}}
+      centred:
+        title: each node's training mean is taken away first
+        params: {center: true}
+        methods: {sdl: {}, ksvd: {}, polynomial: {}, dgrdl: {job_per_point: false}, haar: {}, gft: {}}
 
   weather:
     title: Daily temperatures at 144 US stations
@@ -229,72 +370,183 @@ experiments:
     data: {kind: signals, source: weather, shape: [365, 144], files: [temperatures.csv], coordinates: stations.csv}
     split: {repeats: 5, by: week, test_share: 0.5}
     graph: {kind: knn, n_neighbors: 8}
-    params: *traffic
-    evaluate: {sparsity: *sparsity, noise: *noise, missing: *missing, outage_rows: 3}
+    params: {n_nonzero_coefs: 6, max_iter: 20}
+    evaluate:
+      sparsity: [1, 2, 3, 4, 6, 8, 10, 12]
+      noise: [0.1, 0.25, 0.5, 1]
+      missing: [0.1, 0.5]
+      outage_rows: 3 # days
     methods:
-      sdl: {params: {init: basis}, grid: {atom_sparsity: &weather_sizes [6, 12, 36], housekeeping: *housekeeping}}
-      adaptive_sdl: {grid: {atom_sparsity: *weather_sizes, housekeeping: *or_keep}, search_params: *alone}
-      <<: *real_methods
+      sdl:
+        params: {init: basis}
+        grid: {atom_sparsity: [6, 12, 36], housekeeping: [toolbox, "off"]}
+        limits: {atom_sparsity: [36]} # P goes up to N/4
+      adaptive_sdl:
+        grid: {atom_sparsity: [6, 12, 36], housekeeping: [toolbox, keep]}
+        limits: {atom_sparsity: [36]}
+        search_params: {blend: 0}
+      ksvd: {params: {init: signals}, grid: {housekeeping: [toolbox, "off"]}}
+      haar: {tasks: [approximation, denoising]}
+      gft: {tasks: [approximation, denoising]}
+      pca: {tasks: [approximation, denoising]}
+      wiener: {}
+      tikhonov: {}
       temporal: {}
       spacetime: {}
-    settings: {start_basis: *start_basis, start_signals: *start_signals, p12: *p12}
 
-  # Only in `extended`.
-  concrete: &further_table
+  # ------------------------------------------------------------------- Only in `extended`
+  # `like` starts from another experiment, and shares its cached results.
+
+  concrete:
     title: Concrete compressive strength
     unit: MPa
     data: {kind: table, source: concrete, shape: [1030, 8], target: -1}
-    split: *ten_splits
+    split: {repeats: 10, test_share: 0.1, folds: 5}
     graph: {kind: knn, n_neighbors: 10}
-    methods: *table_methods
-    settings: {tenth_labelled: *tenth_labelled}
+    methods:
+      gdlr:
+        params: {max_iter: 100}
+        grid: {alpha: [0, 0.01, 0.1, 1], beta: [0, 0.01, 0.1, 1], n_components: [4, 6, null], sigma: [0.5, 1, 2]}
+      dlr: {params: {max_iter: 100}, grid: {alpha: [0, 0.01, 0.1, 1], n_components: [4, 6, null]}}
+      lr: {}
+      kr: {grid: {bandwidth: [0.03, 0.06, 0.125, 0.25, 0.5, 1, 2, 4]}}
+      gp: {}
+      boosting: {grid: [{n_estimators: [50], max_depth: [2]}, {n_estimators: [50, 300], max_depth: [5]}]}
+      kernel_gdlr: {}
+      kernel_gdlr_no_graph: {params: {beta: 0}}
+    settings:
+      tenth_labelled:
+        title: a tenth of the labels
+        split: {labelled_share: 0.1}
+        methods: {kernel_gdlr: {}, kernel_gdlr_no_graph: {}}
   airfoil:
-    <<: *further_table
+    like: concrete
     title: Airfoil self-noise
     unit: dB
-    data: {kind: table, source: airfoil, shape: [1503, 5], target: -1}
+    data: {source: airfoil, shape: [1503, 5], target: -1}
+    settings:
+      tenth_labelled:
+        title: a tenth of the labels
+        split: {labelled_share: 0.1}
+        methods: {kernel_gdlr: {}, kernel_gdlr_no_graph: {}}
   wine:
-    <<: *further_table
+    like: concrete
     title: Red wine quality
     unit: ""
-    data: {kind: table, source: wine, shape: [1599, 11], target: quality}
+    data: {source: wine, shape: [1599, 11], target: quality}
+    settings:
+      tenth_labelled:
+        title: a tenth of the labels
+        split: {labelled_share: 0.1}
+        methods: {kernel_gdlr: {}, kernel_gdlr_no_graph: {}}
 
+  energy_ablation:
+    like: energy
+    title: What the graph adds to Kernel GDLR, on Energy
+    methods: {kernel_gdlr: {}, kernel_gdlr_no_graph: {params: {beta: 0}}}
+    settings: {tenth_labelled: {title: a tenth of the labels, split: {labelled_share: 0.1}}}
+
+  # Adaptive SDL without the Gaussian model that it blends with, and with atoms as sparse as SDL's.
+  weather_ablation:
+    like: weather
+    title: What Adaptive SDL gains from, on temperatures
+    methods:
+      adaptive_sdl: {}
+      adaptive_sdl_alone: {params: {blend: 0}, carry: {method: adaptive_sdl}}
+      ksvd_centred: {params: {init: signals, center: true}, grid: {housekeeping: [toolbox, "off"]}}
+      sdl_p12: {params: {init: basis, atom_sparsity: 12}, grid: {housekeeping: [toolbox, "off"]}, tasks: [approximation]}
+      adaptive_sdl_p12: {params: {blend: 0, atom_sparsity: 12}, grid: {housekeeping: [toolbox, keep]}, tasks: [approximation]}
+  pems_alameda_ablation:
+    like: pems_alameda
+    title: What Adaptive SDL gains from, in Alameda County
+    methods:
+      adaptive_sdl: {}
+      adaptive_sdl_alone: {params: {blend: 0}, carry: {method: adaptive_sdl}}
+      ksvd_centred: {params: {init: signals, center: true}, grid: {housekeeping: [toolbox, "off"]}}
+      sdl_p12: {params: {init: basis, atom_sparsity: 12}, grid: {housekeeping: [toolbox, "off"]}, tasks: [approximation]}
+      adaptive_sdl_p12: {params: {blend: 0, atom_sparsity: 12}, grid: {housekeeping: [toolbox, keep]}, tasks: [approximation]}
+  pems_la_ablation:
+    like: pems_la
+    title: What Adaptive SDL gains from, in Los Angeles
+    methods:
+      adaptive_sdl: {}
+      adaptive_sdl_alone: {params: {blend: 0}, carry: {method: adaptive_sdl}}
+      ksvd_centred: {params: {init: signals, center: true}, grid: {housekeeping: [toolbox, "off"]}}
+      sdl_p12: {params: {init: basis, atom_sparsity: 12}, grid: {housekeeping: [toolbox, "off"]}, tasks: [approximation]}
+      adaptive_sdl_p12: {params: {blend: 0, atom_sparsity: 12}, grid: {housekeeping: [toolbox, keep]}, tasks: [approximation]}
+
+  # The housekeeping is the one that the default search prefers on each data set.
   sdl_256_full_grid:
     like: sdl_synthetic_256
     title: DGRDL and GEMS on their full grid, 256 nodes
-    methods: &full_grid_methods
+    methods:
       sdl: {}
-      # The housekeeping is the one that the default search prefers on each data set.
-      dgrdl: &full_grid
-        grid: &alphas_and_betas
-          alpha: [0, 0.01, 0.03, 0.1, 0.3, 1, 3, 10]
-          beta: [0, 0.01, 0.1, 0.6]
-          housekeeping: [toolbox]
-      gems: *full_grid
-      dgrdl_learned_graph:
-        params: {init: signals, learn_laplacian: true}
-        carry: {method: dgrdl}
+      dgrdl:
+        job_per_point: false
+        grid: {alpha: [0, 0.01, 0.03, 0.1, 0.3, 1, 3, 10], beta: [0, 0.01, 0.1, 0.6], housekeeping: [toolbox]}
+      gems:
+        params: {init: basis, atom_sparsity: 12}
         repeats: 3
+        search_once: true
+        search_params: {max_iter: 5}
+        job_per_point: false
+        grid: {alpha: [0, 0.01, 0.03, 0.1, 0.3, 1, 3, 10], beta: [0, 0.01, 0.1, 0.6], housekeeping: [toolbox]}
+      dgrdl_learned_graph: {params: {init: signals, learn_laplacian: true}, carry: {method: dgrdl}, repeats: 3}
   pems_la_full_grid:
     like: pems_la
     title: DGRDL and GEMS on their full grid, Los Angeles
-    evaluate: &approximation_only {noise: [], missing: []}
+    evaluate: {noise: [], missing: []}
     methods:
-      <<: *full_grid_methods
-      dgrdl: &real_full_grid {grid: {<<: *alphas_and_betas, housekeeping: ["off"]}}
-      gems: *real_full_grid
+      sdl: {tasks: [approximation]}
+      dgrdl:
+        tasks: [approximation]
+        job_per_point: false
+        grid: {alpha: [0, 0.01, 0.03, 0.1, 0.3, 1, 3, 10], beta: [0, 0.01, 0.1, 0.6], housekeeping: ["off"]}
+      gems:
+        tasks: [approximation]
+        params: {init: basis}
+        carry: {method: sdl, params: [atom_sparsity]}
+        repeats: 3
+        search_once: true
+        search_params: {max_iter: 5}
+        job_per_point: false
+        grid: {alpha: [0, 0.01, 0.03, 0.1, 0.3, 1, 3, 10], beta: [0, 0.01, 0.1, 0.6], housekeeping: ["off"]}
+      dgrdl_learned_graph:
+        {tasks: [approximation], params: {init: signals, learn_laplacian: true}, carry: {method: dgrdl}, repeats: 3}
   pems_alameda_full_grid:
     like: pems_alameda
     title: DGRDL and GEMS on their full grid, Alameda County
-    evaluate: *approximation_only
-    methods: *full_grid_methods
+    evaluate: {noise: [], missing: []}
+    methods:
+      sdl: {tasks: [approximation]}
+      dgrdl:
+        tasks: [approximation]
+        job_per_point: false
+        grid: {alpha: [0, 0.01, 0.03, 0.1, 0.3, 1, 3, 10], beta: [0, 0.01, 0.1, 0.6], housekeeping: [toolbox]}
+      gems:
+        tasks: [approximation]
+        params: {init: basis}
+        carry: {method: sdl, params: [atom_sparsity]}
+        repeats: 3
+        search_once: true
+        search_params: {max_iter: 5}
+        job_per_point: false
+        grid: {alpha: [0, 0.01, 0.03, 0.1, 0.3, 1, 3, 10], beta: [0, 0.01, 0.1, 0.6], housekeeping: [toolbox]}
+      dgrdl_learned_graph:
+        {tasks: [approximation], params: {init: signals, learn_laplacian: true}, carry: {method: dgrdl}, repeats: 3}
 
+  sdl_4096_dense:
+    like: sdl_synthetic_4096
+    title: Smooth signals on 4096 nodes, 16 times as densely placed
+    data: {side: 5}
+    split: {repeats: 1}
+    methods: {sdl: {}, haar: {}}
   sdl_4096_costly:
     like: sdl_synthetic_4096
-    title: The methods that the SDL paper could not train on 4096 nodes
+    title: On 4096 nodes, K-SVD from the basis and the methods that the SDL paper could not train
     methods:
-      haar: {}
-      polynomial: {carry: *from_256}
-      dgrdl: {params: {init: signals}, carry: *from_256}
-      # The choice carried over from 256 nodes replaces rarely used atoms, the basis's too.
-      sdl_no_housekeeping: {params: {atom_sparsity: 40, init: basis, housekeeping: "off"}}
+      sdl: {repeats: 1}
+      haar: {repeats: 1}
+      ksvd: {repeats: 1, params: {init: basis}, carry: {setting: start_basis}}
+      polynomial: {repeats: 1, carry: {experiment: sdl_synthetic_256}}
+      dgrdl: {repeats: 1, params: {init: signals}, carry: {experiment: sdl_synthetic_256}}

@@ -2,47 +2,49 @@
 # no reproduction. `null` removes a method or a setting.
 
 results: results/quick
-run: [gdlr_synthetic, energy, weather, sdl_synthetic_256]
+run: [gdlr_synthetic, energy_published, weather, sdl_synthetic_256]
 
 experiments:
   gdlr_synthetic:
-    split: &few {repeats: 3, folds: 2}
+    split: {repeats: 3, folds: 2}
     methods:
       gdlr: {grid: {alpha: [0.01], beta: [0.01, 0.1], n_components: [5], sigma: [20]}}
       dlr: {grid: {alpha: [0.01], n_components: [5]}}
-      kr: &kr {grid: {bandwidth: [1]}}
+      kr: {grid: {bandwidth: [1]}}
       gp: null
       boosting: null
       kernel_gdlr: null
     settings: {paper: null}
 
-  energy:
-    split: *few
+  energy_published:
+    split: {repeats: 3, folds: 2}
     methods:
-      gdlr: {grid: {alpha: [0.01], beta: [0.01], n_components: [7], sigma: [0.6]}}
+      gdlr: {grid: {alpha: [0.01], beta: [0.01]}}
       dlr: {grid: {alpha: [0.01], n_components: [5]}}
-      kr: *kr
-      gp: null
       boosting: null
-      kernel_gdlr_no_graph: null
-    settings: {k5: null, k7: null, k8: null, tuned_on_test: null, tenth_labelled: null}
+    settings: {k7: null, tuned_on_test: null, smoothness: null}
 
   sdl_synthetic_256:
     title: Smooth signals on 64 nodes (a small stand-in for SDL Fig. 1a)
     data: {n_nodes: 64, side: 2.5}
-    split: {repeats: 2}
+    split: {repeats: 3}
     params: {n_nonzero_coefs: 4, max_iter: 4}
     evaluate: {sparsity: [1, 2, 4, 8]}
     methods:
-      sdl: &no_search {grid: {housekeeping: ["off"]}}
-      ksvd: *no_search
+      sdl: {grid: {housekeeping: ["off"]}}
+      ksvd: {grid: {housekeeping: ["off"]}}
       polynomial: {grid: {degree: [5]}}
       dgrdl: {grid: {alpha: [0.01, 0.3], beta: [0.01], housekeeping: ["off"]}}
-      gems: null
       gft: null
       pca: null
       adaptive_sdl: null
-    settings: {unit_square: null, unit_square_signals: null, short_edges: null, short_edges_signals: null, start_signals: null}
+    settings:
+      start_signals: null
+      both_penalties: null
+      short_edges: null
+      short_edges_signals: null
+      unit_square: null
+      unit_square_signals: null
 
   weather:
     split: {repeats: 2}
@@ -51,11 +53,8 @@ experiments:
     methods:
       sdl: {grid: {atom_sparsity: [12, 36], housekeeping: ["off"]}}
       adaptive_sdl: {grid: {atom_sparsity: [12, 36], housekeeping: [keep]}}
-      ksvd: *no_search
-      ksvd_centred: null
-      adaptive_sdl_alone: null
+      ksvd: {grid: {housekeeping: ["off"]}}
       haar: null
       gft: null
       pca: null
       tikhonov: null
-    settings: {start_basis: null, start_signals: null, p12: null}

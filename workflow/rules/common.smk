@@ -1,205 +1,144 @@
-# Joins the plan in graphdl.study to Snakemake's directives.
+# The paths of the cache, and what a rule needs to know about its job.
 
-import atexit
 import gc
-import json
 import logging
-import uuid
 from functools import cache
 
 from snakemake.settings.enums import Quietness
 
+from graphdl.cache.warm import start_server
 from graphdl.errors import InputError
-from graphdl.study.machine import local_cores, local_memory_mb
-from graphdl.study.pipeline import Pipeline
-from graphdl.study.warm import start_server
+from graphdl.experiments.loading import load_config
+from graphdl.machine import usable_cores, usable_memory_mb
 
-# Planning makes many objects that live to the end; collecting them took a quarter of start-up.
-gc.set_threshold(200_000)
-atexit.register(gc.freeze)
+gc.set_threshold(200_000)  # planning makes many objects that live to the end
 
+# An `estimator` may be defined in a file beside the config, or in the working folder.
+IMPORT_FROM = [str(Path(path).resolve().parent) for path in workflow.overwrite_configfiles or ()]
+IMPORT_FROM += [os.getcwd(), *filter(None, os.getenv("GRAPHDL_IMPORT_FROM", "").split(os.pathsep))]
+sys.path += IMPORT_FROM
 try:
-    PIPELINE = Pipeline(config, ROOT)
+    CONFIG, EXPERIMENTS = load_config(config)
 except InputError as error:
     sys.exit(f"Error in the config: {error}")
 
-RESULTS = PIPELINE.results
-ENVIRONMENT = str(ROOT / "environment.yml")
-IS_LOCAL = workflow.is_main_process and workflow.resource_settings.nodes is None
-
-if IS_LOCAL:
-    # `--cores 8` on a smaller machine must neither fill its memory nor crowd its cores.
-    for resource, limit in {"mem_mb": local_memory_mb(), "real_cores": local_cores()}.items():
-        if resource not in workflow.global_resources:
-            workflow.register_resource(resource, limit)
+# A path holds the ids of all that its file descends from.
+RESULTS = Path(CONFIG.results).as_posix()
+CACHE = f"{RESULTS}/cache"
+DATA = f"{CACHE}/{{experiment}}/data-{{data_id}}"
+SPLIT = f"{DATA}/split-{{split_id}}"
+GRAPH = f"{SPLIT}/graph-{{graph_id}}"
+METHOD = f"{SPLIT}/{{method}}"
+MODELS = f"{METHOD}/train-{{train_id}}"
+STUDIES = f"{CACHE}/@studies"
+PART = f"{STUDIES}/{{study}}/{{part}}"  # an experiment, or the whole run
 
 
 wildcard_constraints:
-    experiment=r"[^/]+",
-    label=r"[^/]+",
-    hash=r"[0-9a-f]{16}",
+    **dict.fromkeys(["experiment", "method", "kind", "source", "study", "part"], r"\w[\w.-]*"),
+    **{
+        f"{stage}_id": "[0-9a-f]{12}"
+        for stage in "download data split graph laplacian basis search train score bundle".split()
+    },
 
 
-def cached(stage):
-    return f"{RESULTS}/cache/{stage}/{{experiment}}/{{label}}-{{hash}}.npz"
+ENVIRONMENT = str(ROOT / "workflow" / "envs" / "jobs.yaml")
+os.environ.update(GRAPHDL_PINNED_VERSIONS=str(ROOT / "requirements.lock"))
 
 
-def log_of(stage):
-    return f"{RESULTS}/logs/{stage}/{{experiment}}/{{label}}-{{hash}}.log"
-
-
-def job_of(stage, wildcards):
-    if stage == "summary":
-        known = wildcards.experiment in PIPELINE.studies
-        job = PIPELINE.summary(wildcards.experiment) if known else None
-    elif stage in ("claims", "paper", "page"):
-        job = PIPELINE.overview(stage)
-    elif stage == "extended":
-        job = PIPELINE.overview("page", extended=True)
-    else:
-        job = PIPELINE.job_at(cached(stage).format(**wildcards))
-    if job is None:
-        sys.exit(f"Error: the config and the code define no {stage} of {' '.join(wildcards)}")
-    return job
+def is_running():
+    """Whether jobs are to be run, unlike with --dry-run, --dag or --summary."""
+    return workflow.is_main_process and bool(workflow.execution_settings) and not workflow.dryrun
 
 
 @cache
-def newer_file():
-    """An input that is newer than any output, which makes Snakemake run a job again."""
-    path = Path(".snakemake", "graphdl-outdated")
-    path.parent.mkdir(exist_ok=True)
-    path.write_text(uuid.uuid4().hex)
-    return str(path)
+def fit_to_this_machine():
+    """`--cores 8` on a smaller machine must neither fill its memory nor crowd its cores.
 
-
-def inputs_of(stage):
-    """Hashes say what is current, so no file's time may: a finished job's inputs are ancient.
-
-    An unfinished job's are not, or Snakemake would pass it over when a job before it reruns.
+    The executor is known only once jobs are planned, so this waits for the first of them.
     """
-
-    def inputs(wildcards):
-        job = job_of(stage, wildcards)
-        paths = list(job.inputs.values())
-        if PIPELINE.is_current(job) if job.publishes else Path(job.path).exists():
-            return [] if stage == "data" else [ancient(path) for path in paths]  # no download
-        return [*paths, newer_file()] if job.publishes else paths
-
-    return inputs
-
-
-def command_of(stage):
-    def command(wildcards):
-        job = job_of(stage, wildcards)
-        python = [sys.executable, "-P", "-m", "graphdl.study.warm"]
-        return [*python, str(PIPELINE.plan.script(job.stage)), job.order]
-
-    return command
+    if not (is_running() and workflow.local_exec):
+        return False
+    for resource, limit in ("mem_mb", int(0.8 * usable_memory_mb())), ("real_cores", usable_cores()):
+        if resource not in workflow.global_resources:
+            workflow.register_resource(resource, limit)
+    # A limit on submissions is for clusters. Here it would add a polling timer for each job.
+    workflow.scheduling_settings.max_jobs_per_timespan = None
+    return True
 
 
-def threads_of(stage):
-    def threads(wildcards):
-        wanted = job_of(stage, wildcards).cost.threads
-        return min(wanted, local_cores()) if IS_LOCAL else wanted
-
-    return threads
-
-
-def resources_of(stage):
-    """Each retry doubles the memory and the time."""
-    return {
-        "mem_mb": lambda wildcards, attempt: job_of(stage, wildcards).cost.mem_mb << attempt - 1,
-        "runtime": lambda wildcards, attempt: job_of(stage, wildcards).cost.minutes << attempt - 1,
-        "real_cores": lambda wildcards, threads: threads,
-    }
-
-
-def group_of(stage):
-    """On a cluster, tiny jobs that feed each other are submitted as one."""
-
-    def group(wildcards):
-        job = job_of(stage, wildcards)
-        fits = stage in ("train", "evaluate")
-        if not job.cost.tiny or stage == "search":
-            return None
-        return f"{job.experiment}-{job.label if fits else 'inputs'}"
-
-    return group
-
-
-def priority_of(stage):
-    """Small experiments go first."""
-    return lambda wildcards: PIPELINE.priority(job_of(stage, wildcards).experiment)
-
-
-def receipts(names, overviews=()):
-    """What a target asks for. Its tables are printed last, even if there was nothing to do."""
-    if not workflow.dryrun:
-        announce(tuple(names), tuple(job.path for job in overviews))
-    jobs = [*(PIPELINE.summary(name) for name in PIPELINE.available(names)), *overviews]
-    return [job.path for job in jobs]
-
-
-@cache
-def announce(names, overview_paths):
-    overviews = [PIPELINE.plan.jobs[path] for path in overview_paths]
-    atexit.register(lambda: print(f"\n{PIPELINE.closing_text(names, overviews)}"))
-
-
-def whole_run(wildcards):
-    return receipts(PIPELINE.selected, PIPELINE.overviews())
-
-
-def extended_run(wildcards):
-    return receipts(PIPELINE.extended, [PIPELINE.overview("page", extended=True)])
-
-
-def one_experiment(name):
-    def inputs(wildcards):
-        if reason := PIPELINE.why_not_run(name):
-            sys.exit(f"Error: {name} cannot be run: {reason}")
-        return receipts([name])
-
-    return inputs
-
-
-def run_to_compare(wildcards):
-    return [
-        *(PIPELINE.summary(name).path for name in PIPELINE.available(PIPELINE.selected)),
-        *(job.path for job in PIPELINE.overviews()),
-    ]
-
-
-def reference_command(checks):
-    def command(wildcards):
-        reference = Path(PIPELINE.config.reference)
-        order = {
-            "results": RESULTS,
-            # An installed graphdl compares with the reference that it carries.
-            "reference": str(ROOT / reference if checks and not reference.exists() else reference),
-            "experiments": PIPELINE.comparable(),
-        }
-        if checks:
-            order["tolerances"] = PIPELINE.config.verify.model_dump()
-        return [sys.executable, str(PIPELINE.plan.script("reference")), json.dumps(order)]
-
-    return command
-
-
-def trim_overheads():
-    """Spare a local run imports and polling, and with `--quiet rules` all but its progress."""
-    if IS_LOCAL:
+def start_warm_process():
+    if fit_to_this_machine():
         start_server()
-        # Each finished job adds a timer that polls for ever: a fifth of a core after 150 jobs.
-        workflow.scheduler.job_rate_limiter = None
-    if Quietness.RULES in (workflow.output_settings.quiet or ()):
+    if Quietness.RULES in (workflow.output_settings.quiet or ()):  # leave the progress lines
         logger.addFilter(lambda record: record.levelno > logging.INFO or hasattr(record, "total"))
 
 
-def experiments_in_run():
-    return {job.wildcards.get("experiment") for job in workflow.dag.jobs}
+@cache
+def path_of(artifact, files="output", name=0):
+    paths = getattr(getattr(rules, artifact.rule), files)
+    return str(paths[name]).format(**artifact.wildcards)
 
 
-def name_failed_logs():
-    logs = [log for job in workflow.scheduler.failed for log in job.log]
-    atexit.register(lambda: print(*(f"\nFAILED: see {log}" for log in sorted(logs)), sep=""))
+def planned(wildcards):
+    """The artifact that a job makes. STUDY holds all that the config asks for."""
+    fit_to_this_machine()
+    artifact = STUDY.artifacts.at(dict(wildcards.items()))
+    if artifact is None:
+        sys.exit(f"Error: the config and the code do not define {' '.join(wildcards)}")
+    return artifact
+
+
+def made_by(output, role=None):
+    """The job's inputs that come from this output of another rule.
+
+    Ids say what is up to date, so file times must not: a finished job's inputs are `ancient`.
+    """
+
+    def paths(wildcards):
+        artifact = planned(wildcards)
+        roles = [role] if role else artifact.inputs
+        sources = [one for key in roles for one in artifact.inputs[key]]
+        found = [str(output).format(**one.wildcards) for one in sources if one.rule == output.rule.name]
+        if Path(path_of(artifact)).exists():
+            return [ancient(path) for path in found if Path(path).exists()]
+        return found
+
+    return paths
+
+
+def setting(key):
+    """One of the job's settings, from the config."""
+    return lambda wildcards: (planned(wildcards).settings | planned(wildcards).places)[key]
+
+
+def origin(wildcards):
+    """What made the job's output. It is written beside it, as JSON."""
+    artifact = planned(wildcards)
+    note = {"rule": artifact.rule, "settings": artifact.settings, "code": artifact.code.hash}
+    return {
+        "note": note | {"versions": artifact.code.versions},
+        "sources": artifact.code.checksums,
+        "import_from": IMPORT_FROM,
+    }
+
+
+def job_threads(wildcards):
+    wanted = planned(wildcards).cost.threads
+    return min(wanted, usable_cores()) if fit_to_this_machine() else wanted
+
+
+def job_group(wildcards):
+    return planned(wildcards).cost.group
+
+
+def job_priority(wildcards):
+    return planned(wildcards).cost.priority
+
+
+# Each retry doubles the memory and the time.
+RESOURCES = {
+    "mem_mb": lambda wildcards, attempt: planned(wildcards).cost.mem_mb << attempt - 1,
+    "runtime": lambda wildcards, attempt: planned(wildcards).cost.minutes << attempt - 1,
+    "real_cores": lambda wildcards, threads: threads,
+}

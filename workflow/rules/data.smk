@@ -1,70 +1,79 @@
-# Raw file -> data set -> splits.
+# Raw files -> data set -> split.
 
 
 rule download_files:
     """Fetch a published data set. The files stay in results/raw."""
     output:
-        temp(cached("download")),
+        listing=temp(f"{CACHE}/@downloads/{{source}}-{{download_id}}.npz"),
     log:
-        log_of("download"),
-    priority: 1000
+        f"{CACHE}/@downloads/{{source}}-{{download_id}}.log",
+    priority: job_priority
     localrule: True
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        **resources_of("download"),
+        **RESOURCES,
     params:
-        command=command_of("download"),
+        source="{source}",
+        folder=setting("folder"),
+        origin=origin,
     message:
-        "download {wildcards.experiment}"
-    shell:
-        "{params.command:q} 2> {log:q}"
+        "download {wildcards.source}"
+    script:
+        "../scripts/download_files.py"
 
 
 rule make_dataset:
-    """Read or generate a data set."""
+    """Read or generate a data set. Files count by their checksums, and not by their times."""
     input:
-        inputs_of("data"),
+        download=made_by(rules.download_files.output.listing),
     output:
-        cached("data"),
+        data=f"{DATA}/data.npz",
     log:
-        log_of("data"),
-    priority: priority_of("data")
+        f"{DATA}/data.log",
+    priority: job_priority
     group:
-        group_of("data")
+        job_group
     conda:
         ENVIRONMENT
-    threads: threads_of("data")
+    threads: job_threads
     resources:
-        **resources_of("data"),
+        **RESOURCES,
     params:
-        command=command_of("data"),
+        data=setting("data"),
+        folder=setting("folder"),
+        checksums=setting("checksums"),
+        generate=setting("generate"),
+        origin=origin,
     message:
-        "data {wildcards.experiment} {wildcards.label}"
-    shell:
-        "{params.command:q} 2> {log:q}"
+        "data {wildcards.experiment}"
+    script:
+        "../scripts/make_dataset.py"
 
 
 rule split_rows:
     """Choose the training, validation and test rows of each repeat."""
     input:
-        inputs_of("split"),
+        data=made_by(rules.make_dataset.output.data),
     output:
-        cached("split"),
+        split=f"{SPLIT}/split.npz",
     log:
-        log_of("split"),
-    priority: priority_of("split")
+        f"{SPLIT}/split.log",
+    priority: job_priority
     group:
-        group_of("split")
+        job_group
     conda:
         ENVIRONMENT
-    threads: threads_of("split")
+    threads: job_threads
     resources:
-        **resources_of("split"),
+        **RESOURCES,
     params:
-        command=command_of("split"),
+        split=setting("split"),
+        seed=setting("seed"),
+        refit=setting("refit"),
+        origin=origin,
     message:
-        "split {wildcards.experiment} {wildcards.label}"
-    shell:
-        "{params.command:q} 2> {log:q}"
+        "split {wildcards.experiment}"
+    script:
+        "../scripts/split_rows.py"

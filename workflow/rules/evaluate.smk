@@ -1,25 +1,28 @@
-# Models -> scores.
+# Models -> test scores.
 
 
 rule score_models:
-    """Test errors at each level of sparsity, noise and missing nodes."""
+    """The scores of one or more tasks, at each level of sparsity, noise or missing nodes."""
     input:
-        inputs_of("evaluate"),
+        data=made_by(rules.make_dataset.output.data),
+        split=made_by(rules.split_rows.output.split),
+        models=made_by(rules.train_models.output.models),
     output:
-        cached("evaluate"),
+        scores=f"{MODELS}/scores-{{score_id}}.npz",
     log:
-        log_of("evaluate"),
-    priority: priority_of("evaluate")
+        f"{MODELS}/scores-{{score_id}}.log",
+    priority: job_priority
     group:
-        group_of("evaluate")
+        job_group
     conda:
         ENVIRONMENT
-    threads: threads_of("evaluate")
+    threads: job_threads
     resources:
-        **resources_of("evaluate"),
+        **RESOURCES,
     params:
-        command=command_of("evaluate"),
+        scoring=setting("scoring"),
+        origin=origin,
     message:
-        "evaluate {wildcards.experiment} {wildcards.label}"
-    shell:
-        "{params.command:q} 2> {log:q}"
+        "evaluate {wildcards.experiment} {wildcards.method}"
+    script:
+        "../scripts/score_models.py"

@@ -1,73 +1,77 @@
-# Data set -> graph -> Laplacian or Haar basis.
+# Split -> graph -> Laplacian or Haar basis.
 
 
 rule build_graph:
     """Weights from the layout of the nodes, or from the training rows of each part."""
     input:
-        inputs_of("graph"),
+        data=made_by(rules.make_dataset.output.data),
+        split=made_by(rules.split_rows.output.split),
     output:
-        cached("graph"),
+        graph=f"{GRAPH}/graph.npz",
     log:
-        log_of("graph"),
-    priority: priority_of("graph")
+        f"{GRAPH}/graph.log",
+    priority: job_priority
     group:
-        group_of("graph")
+        job_group
     conda:
         ENVIRONMENT
-    threads: threads_of("graph")
+    threads: job_threads
     resources:
-        **resources_of("graph"),
+        **RESOURCES,
     params:
-        command=command_of("graph"),
+        graph=setting("graph"),
+        scaling=setting("scaling"),
+        origin=origin,
     message:
-        "graph {wildcards.experiment} {wildcards.label}"
-    shell:
-        "{params.command:q} 2> {log:q}"
+        "graph {wildcards.experiment}"
+    script:
+        "../scripts/build_graph.py"
 
 
 rule build_laplacian:
     """One kind of Laplacian of each graph."""
     input:
-        inputs_of("laplacian"),
+        graph=made_by(rules.build_graph.output.graph),
     output:
-        cached("laplacian"),
+        laplacian=f"{GRAPH}/laplacian-{{kind}}-{{laplacian_id}}.npz",
     log:
-        log_of("laplacian"),
-    priority: priority_of("laplacian")
+        f"{GRAPH}/laplacian-{{kind}}-{{laplacian_id}}.log",
+    priority: job_priority
     group:
-        group_of("laplacian")
+        job_group
     conda:
         ENVIRONMENT
-    threads: threads_of("laplacian")
+    threads: job_threads
     resources:
-        **resources_of("laplacian"),
+        **RESOURCES,
     params:
-        command=command_of("laplacian"),
+        kind="{kind}",
+        origin=origin,
     message:
-        "laplacian {wildcards.experiment} {wildcards.label}"
-    shell:
-        "{params.command:q} 2> {log:q}"
+        "laplacian {wildcards.experiment} {wildcards.kind}"
+    script:
+        "../scripts/build_laplacian.py"
 
 
 rule build_basis:
     """The Fiedler tree and the Haar basis of each graph."""
     input:
-        inputs_of("basis"),
+        graph=made_by(rules.build_graph.output.graph),
     output:
-        cached("basis"),
+        basis=f"{GRAPH}/basis-{{basis_id}}.npz",
     log:
-        log_of("basis"),
-    priority: priority_of("basis")
+        f"{GRAPH}/basis-{{basis_id}}.log",
+    priority: job_priority
     group:
-        group_of("basis")
+        job_group
     conda:
         ENVIRONMENT
-    threads: threads_of("basis")
+    threads: job_threads
     resources:
-        **resources_of("basis"),
+        **RESOURCES,
     params:
-        command=command_of("basis"),
+        origin=origin,
     message:
-        "basis {wildcards.experiment} {wildcards.label}"
-    shell:
-        "{params.command:q} 2> {log:q}"
+        "basis {wildcards.experiment}"
+    script:
+        "../scripts/build_basis.py"

@@ -1,124 +1,135 @@
-# Scores -> tables, claims, figures and the page. These files have names, not hashes, so each
-# job also writes a receipt that says what made them.
+# Scores -> tables, figures, claims and the page. Each rule writes a bundle: a zip file of
+# public files, which the rules in targets.smk copy to their public names.
 
 
 rule summarise_experiment:
-    """An experiment's tables and models."""
+    """An experiment's CSV tables and model files, and the summary that later rules read."""
     input:
-        inputs_of("summary"),
+        data=made_by(rules.make_dataset.output.data),
+        split=made_by(rules.split_rows.output.split),
+        graph=made_by(rules.build_graph.output.graph),
+        basis=made_by(rules.build_basis.output.basis),
+        searches=made_by(rules.search_grid.output.scores),
+        models=made_by(rules.train_models.output.models),
+        scores=made_by(rules.score_models.output.scores),
     output:
-        PIPELINE.receipt("summary-{experiment}"),
-        report(f"{RESULTS}/tables/{{experiment}}.csv", category="Tables"),
-        f"{RESULTS}/scores/{{experiment}}.csv",
-        f"{RESULTS}/summaries/{{experiment}}.npz",
+        summary=f"{PART}/summary-{{bundle_id}}.npz",
+        bundle=f"{PART}/summary-{{bundle_id}}.zip",
     log:
-        f"{RESULTS}/logs/summary/{{experiment}}.log",
-    priority: 1000
+        f"{PART}/summary-{{bundle_id}}.log",
+    priority: job_priority
     localrule: True
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        **resources_of("summary"),
+        **RESOURCES,
     params:
-        command=command_of("summary"),
+        about=setting("about"),
+        runs=setting("runs"),
+        units=setting("units"),
+        cached=setting("cached"),
+        origin=origin,
     message:
-        "summary {wildcards.experiment}"
-    shell:
-        "{params.command:q} 2> {log:q}"
+        "summary {wildcards.part}"
+    script:
+        "../scripts/summarise_experiment.py"
+
+
+rule draw_experiment:
+    """An experiment's PDF figures and LaTeX tables."""
+    input:
+        summary=made_by(rules.summarise_experiment.output.summary),
+    output:
+        bundle=f"{PART}/figures-{{bundle_id}}.zip",
+    log:
+        f"{PART}/figures-{{bundle_id}}.log",
+    priority: job_priority
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        **RESOURCES,
+    params:
+        tasks=setting("tasks"),
+        origin=origin,
+    message:
+        "figures {wildcards.part}"
+    script:
+        "../scripts/draw_experiment.py"
 
 
 rule judge_claims:
-    """A verdict on each claim of both papers."""
+    """Two verdicts on each claim of both papers."""
     input:
-        inputs_of("claims"),
+        summaries=made_by(rules.summarise_experiment.output.summary),
     output:
-        PIPELINE.receipt("claims-run"),
-        report(f"{RESULTS}/claims.csv", category="Claims"),
+        bundle=f"{PART}/claims-{{bundle_id}}.zip",
     log:
-        f"{RESULTS}/logs/claims.log",
-    priority: 1000
+        f"{PART}/claims-{{bundle_id}}.log",
+    priority: job_priority
     localrule: True
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        **resources_of("claims"),
+        **RESOURCES,
     params:
-        command=command_of("claims"),
+        not_run=setting("not_run"),
+        reference_tables=setting("reference_tables"),
+        origin=origin,
     message:
         "claims"
-    shell:
-        "{params.command:q} 2> {log:q}"
+    script:
+        "../scripts/judge_claims.py"
 
 
 rule draw_paper:
     """The papers' tables and figures."""
     input:
-        inputs_of("paper"),
+        summaries=made_by(rules.summarise_experiment.output.summary),
     output:
-        PIPELINE.receipt("paper-run"),
-        report(directory(f"{RESULTS}/paper"), patterns=["{name}.png"], category="Figures"),
+        bundle=f"{PART}/paper-{{bundle_id}}.zip",
     log:
-        f"{RESULTS}/logs/paper.log",
-    priority: 1000
+        f"{PART}/paper-{{bundle_id}}.log",
+    priority: job_priority
     localrule: True
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        **resources_of("paper"),
+        **RESOURCES,
     params:
-        command=command_of("paper"),
+        not_run=setting("not_run"),
+        origin=origin,
     message:
-        "the papers' tables and figures"
-    shell:
-        "{params.command:q} 2> {log:q}"
+        "paper"
+    script:
+        "../scripts/draw_paper.py"
 
 
-rule write_report:
+rule write_page:
     """One self-contained page."""
     input:
-        inputs_of("page"),
+        summaries=made_by(rules.summarise_experiment.output.summary),
+        claims=made_by(rules.judge_claims.output.bundle),
     output:
-        PIPELINE.receipt("page-run"),
-        report(f"{RESULTS}/report.html", category="Report"),
+        bundle=f"{PART}/page-{{bundle_id}}.zip",
     log:
-        f"{RESULTS}/logs/page.log",
-    priority: 1000
+        f"{PART}/page-{{bundle_id}}.log",
+    priority: job_priority
     localrule: True
     conda:
         ENVIRONMENT
     threads: 1
     resources:
-        **resources_of("page"),
+        **RESOURCES,
     params:
-        command=command_of("page"),
+        run=setting("run"),
+        pages=setting("pages"),
+        origin=origin,
     message:
         "report"
-    shell:
-        "{params.command:q} 2> {log:q}"
-
-
-rule write_extended_report:
-    """The same page for the extended experiments."""
-    input:
-        inputs_of("extended"),
-    output:
-        PIPELINE.receipt("page-extended"),
-        f"{RESULTS}/extended.html",
-    log:
-        f"{RESULTS}/logs/extended.log",
-    priority: 1000
-    localrule: True
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        **resources_of("extended"),
-    params:
-        command=command_of("extended"),
-    message:
-        "extended report"
-    shell:
-        "{params.command:q} 2> {log:q}"
+    script:
+        "../scripts/write_page.py"

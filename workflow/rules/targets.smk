@@ -1,59 +1,71 @@
-# What can be asked for by name.
+# What can be asked for by name, and the rules that copy bundles to the public files.
 
 
 rule extended:
     """The costly experiments under `extended`."""
     input:
-        extended_run,
+        everything_in(EXTENDED),
 
 
 rule verify:
     """Compare this run with the committed reference."""
     input:
-        run_to_compare,
+        everything_in(RUN),
     log:
-        f"{RESULTS}/logs/verify.log",
+        f"{CACHE}/verify.log",
     localrule: True
     conda:
         ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=500,
-        runtime=10,
     params:
-        command=reference_command(checks=True),
+        folder=lambda wildcards: RESULTS,
+        reference=reference_folder,
+        experiments=comparable,
+        tolerances=CONFIG.verify.model_dump(),
     message:
         "verify"
-    shell:
-        "{params.command:q} 2>&1 | tee {log:q}"
+    script:
+        "../scripts/verify.py"
 
 
 rule reference:
     """Make this run the reference."""
     input:
-        run_to_compare,
+        everything_in(RUN),
     log:
-        f"{RESULTS}/logs/reference.log",
+        f"{CACHE}/reference.log",
     localrule: True
     conda:
         ENVIRONMENT
-    threads: 1
-    resources:
-        mem_mb=500,
-        runtime=10,
     params:
-        command=reference_command(checks=False),
+        folder=lambda wildcards: RESULTS,
+        reference=lambda wildcards: CONFIG.reference,
+        experiments=comparable,
     message:
         "reference"
-    shell:
-        "{params.command:q} 2>&1 | tee {log:q}"
+    script:
+        "../scripts/reference.py"
 
 
-# Each experiment is a target too, unless a rule has its name.
-for experiment_name in sorted(PIPELINE.studies.keys() - {"all", *(r.name for r in workflow.rules)}):
+# One rule for each experiment, one for the claims, the papers' files and the report, and one for
+# the page of `extended`. Each declares every public file that it makes.
+for part in (*EXPERIMENTS, RUN, EXTENDED):
 
     rule:
         name:
-            experiment_name
+            rule_name(part)
         input:
-            one_experiment(experiment_name),
+            bundles_of(part),
+        output:
+            [for_snakemakes_report(path) for path in public_files(part)],
+        log:
+            f"{STUDIES}/{CONFIG.study}/publish-{part}.log",
+        priority: 1000
+        localrule: True
+        conda:
+            ENVIRONMENT
+        params:
+            folder=lambda wildcards: RESULTS,
+        message:
+            f"publish {part.lstrip('@')}"
+        script:
+            "../scripts/publish.py"

@@ -1,19 +1,10 @@
-"""Write the reference results, or compare this run with them."""
+"""Make this run the reference."""
 
-import json
-import sys
-from pathlib import Path
+from graphdl.cache.job import Job
 
-from graphdl.errors import InputError
-from graphdl.study.reference import verify, write_reference
+with Job(snakemake) as job:
+    from pathlib import Path
 
-order = json.loads(sys.argv[1])
-places = Path(order["results"]), Path(order["reference"]), order["experiments"]
-try:
-    if "tolerances" in order:
-        verify(*places, **order["tolerances"])
-    else:
-        write_reference(*places)
-except InputError as error:
-    print(f"Error: {error}")
-    sys.exit(1)
+    from graphdl.stages.reference import write_reference
+
+    write_reference(Path(job.params.folder), Path(job.params.reference), job.params.experiments)

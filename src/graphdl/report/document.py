@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from math import floor, isfinite, log10
 from typing import Any
 
-from graphdl.report.results import Score
+from graphdl.report.results import Mean
 
 ABSENT = "–"
 
@@ -13,7 +13,7 @@ ABSENT = "–"
 @dataclass
 class Row:
     cells: list[str]
-    method: str | None = None  # gives the row that method's colour and role
+    method: dict[str, Any] | None = None  # as a summary describes it: gives a colour and a role
     remark: str = ""
     shades: list[float | None] = field(default_factory=list)  # per cell; 1 is darkest
 
@@ -75,7 +75,7 @@ def number(value: float | None, like: float | None = None) -> str:
     return f"{value:,.{max(0, 2 - floor(log10(size)))}f}"
 
 
-def mean_and_sd(score: Score | None) -> str:
+def mean_and_sd(score: Mean | None) -> str:
     if score is None:
         return ABSENT
     spread = "" if score.sd is None else f" ± {number(score.sd, like=score.mean)}"
@@ -88,7 +88,7 @@ def change(value: float, reference: float) -> str:
     >>> change(0.9, 1), change(1.004, 1), change(70, 2)
     ('−10.0%', '+0.4%', '×35.0')
     """
-    if not reference:
+    if not reference > 0:
         return ABSENT
     ratio = value / reference
     return f"×{number(ratio)}" if ratio >= 3 else f"{ratio - 1:+z.1%}".replace("-", "−")

@@ -4,22 +4,21 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib.figure import Figure
+from scipy import sparse
 
+from graphdl.plots import graph_layout, plot_atoms, plot_tree
 from graphdl.report import plots, tables
-from graphdl.report.document import Gallery, Part, Picture, Row, Section, Table, change
-from graphdl.report.on_graph import GraphDrawing
-from graphdl.report.results import GAP_SHAPES, Results
+from graphdl.report.answers import answers
+from graphdl.report.document import Gallery, Part, Picture, Row, Section, Table
+from graphdl.report.experiment_files import swept_views
+from graphdl.report.results import Results
 from graphdl.report.search_maps import search_maps
 from graphdl.report.style import data_address, legend_below, panels
-from graphdl.study.methods import NOISY_INPUT, label
 
-BANDS = "Bands and bars span one sd over the repeats."
-DAGGER = "† marks this project's extensions, which are in neither paper."
-REPEAT_TICKS = "A marker is the mean, and each tick is one repeat."
-_DENOISING_VIEWS = (
-    ("Noise level given", "known_noise", NOISY_INPUT),
-    ("The same, against Wiener", "known_noise", "wiener"),
-    ("Noise level estimated", "estimated_noise", NOISY_INPUT),
+LEGEND = (
+    "A band spans one sd over the repeats. In a row, the marker is the mean and each tick is one "
+    "repeat. † marks this project's extensions, which are in neither paper."
 )
 
 
@@ -30,131 +29,100 @@ def picture(caption: str, plot: Callable[..., None], *arguments: Any) -> Picture
     return Picture(caption, data_address(figure))
 
 
-def denoising_gallery(results: Results) -> Gallery:
-    pictures = [
-        picture(caption, plots.relative_denoising, results, names, setting, reference)
-        for caption, setting, reference in _DENOISING_VIEWS
-        if (names := tables.restorers(results, "denoising", setting))
-        and results.curve(reference, "denoising", "known_noise")
-    ]
-    return Gallery(pictures, "Mean test error. Below 1, a method beats the reference.")
-
-
-def filling_gallery(results: Results) -> Gallery:
-    results = results.in_own_unit()
-    pictures = [
-        picture(words.capitalize(), plots.filling_errors, results, names, shape)
-        for shape, words in GAP_SHAPES.items()
-        if (names := tables.restorers(results, "filling", shape))
-    ]
-    return Gallery(pictures, "Error on the hidden readings. A line spans one sd over the repeats.")
-
-
-def lead_sentence(results: Results) -> str:
-    """Which method has the lowest error in the experiment's main task, and by how much."""
-    ranked = list(results.scores().items())
-    if len(ranked) < 2:
-        return ""
-    (first, lowest), (second, next_lowest) = ranked[:2]
-    task = "prediction" if results.is_regression else "approximation"
-    gap = change(next_lowest.mean, lowest.mean)
-    return f"{label(first)} has the lowest {task} error, followed by {label(second)} ({gap})."
+def advice(results: Results) -> list[Part]:
+    """Which method to use and how good it is, with an example against the truth."""
+    parts: list[Part] = []
+    for answered, name, text, warning in answers(results):
+        examples, label = results.main_runs[name].examples, results.label(name)
+        drawable = [
+            ("predictions", "", f"{label} against the truth", plots.estimates, [name]),
+            ("importances", "", "The features that matter", plots.importances, name),
+            ("filled", "filling", f"{label} against the truth", plots.filled_example, name),
+        ]
+        pictures = [
+            picture(caption, plot, results, argument)
+            for key, task, caption, plot, argument in drawable
+            if examples.get(key) and task in ("", answered)
+        ]
+        parts += [warning, text, Gallery(pictures)]
+    return parts
 
 
 def data_sentence(results: Results) -> str:
     summary = results.summary
-    rows, columns = summary["shape"]
-    words = ("rows", "features") if results.is_regression else ("signals", "nodes")
     sentence = (
-        f"{rows:,} {words[0]} of {columns:,} {words[1]}. The first repeat trains on "
-        f"{summary['n_train']:,} and tests on {summary['n_test']:,}."
+        f"The data has {summary.shape[0]:,} rows and {summary.shape[1]:,} columns. The first repeat "
+        f"trains on {summary.n_train:,} rows and tests on {summary.n_test:,}."
     )
-    substitute = summary["substitute"]
+    substitute = summary.substitute
     return f"{sentence} Substitute data: {substitute.rstrip('.')}." if substitute else sentence
 
 
-def rankings(results: Results) -> list[Table]:
-    own = results.in_own_unit()
-    return [
-        tables.ranking(results),
-        tables.by_level(own, "denoising", "known_noise", "Denoising, noise level given"),
-        tables.filling_ranking(own),
-    ]
-
-
 def left_out(results: Results) -> Table:
-    rows = [Row([label(name), why], name) for name, why in results.summary["left_out"].items()]
+    rows = [Row([name, why]) for name, why in results.summary.left_out.items()]
     return Table("Methods left out", ["Method", "Reason"], rows, numeric_columns=0)
 
 
-def score_pictures(results: Results) -> list[Section]:
-    """The figures of an experiment that no paper lays out."""
-    names = results.methods()
-    if results.is_regression:
-        leaders = list(results.scores())[:3]
-        pictures = [
-            picture("Test error", plots.regression_errors, results, {}),
-            picture("The leading methods' estimates", plots.estimates, results, leaders),
-        ]
-        parts = Gallery(pictures, f"{REPEAT_TICKS} {DAGGER}"), tables.graph_ablation([results])
-        return [Section("Prediction", parts)]
-    pictures = [
-        picture("Error against sparsity", plots.error_curves, results, names, "approximation"),
-        picture("Error against stored size", plots.size_against_error, results),
-    ]
-    return [
-        Section("Approximation", [Gallery(pictures if names else [], f"{BANDS} {DAGGER}")]),
-        Section("Denoising", [denoising_gallery(results)]),
-        Section("Filling gaps", [filling_gallery(results)]),
-    ]
-
-
-def _every_level(results: Results) -> list[Table]:
-    captions = {
-        ("approximation", "main"): "Approximation",
-        ("denoising", "main"): f"Denoising as in the paper, with {results.sparsity} atoms",
-        ("denoising", "estimated_noise"): "Denoising, noise level estimated",
-        **{("filling", shape): f"Filling {words}" for shape, words in GAP_SHAPES.items()},
-    }
-    return [tables.by_level(results, *key, caption) for key, caption in captions.items()]
+def task_sections(results: Results, folded: bool = False) -> list[Section]:
+    """Figures and rankings for each task and each sweep."""
+    sections = []
+    for task in results.tasks:
+        views = results.views(task)
+        pictures = [picture(results.heading(view), plots.scores, results, view) for view in views]
+        if views and "stored_numbers" in results.tasks[task]["metrics"]:
+            pictures.append(picture("Error against stored size", plots.size_against_error, results))
+        rankings = [tables.by_level(results, view) for view in views]
+        sections.append(Section(task.capitalize(), [Gallery(pictures, LEGEND), *rankings], folded))
+    for key in results.summary.sweeps:
+        views = swept_views(results, key)
+        pictures = [picture(results.heading(v), plots.sweep, results, key, v) for v in views]
+        rows = [tables.sweep(results, key, view) for view in views]
+        sections.append(Section(f"Sweep of {key}", [Gallery(pictures, LEGEND), *rows], folded))
+    return sections
 
 
 def _on_the_graph(results: Results) -> list[Gallery]:
-    layout = results.summary["layout"]
-    if layout is None:
+    stored, count = results.summary.layout, results.summary.shape[1]
+    if stored is None:
         return []
-    drawing = GraphDrawing(layout, results.summary["shape"][1])
-    figures = {
-        f"{plots.marked_label(name)}: most used atoms": drawing.atoms(np.asarray(atoms))
-        for name, atoms in results.main_runs("atoms").items()
-    }
-    if depth := len(layout["partitions"]):
-        tree = drawing.partitions(layout["partitions"])
-        figures = {f"The partition tree, down to depth {depth}": tree} | figures
+    links = sparse.csr_array(
+        (np.ones(len(stored["edges"])), stored["edges"].T), shape=(count, count)
+    )
+    layout = graph_layout(links + links.T, stored["coordinates"], stored["geographic"])
+    drawings: dict[str, tuple[Any, Any, int]] = {}
+    if partitions := stored["partitions"]:
+        drawings[f"The partition tree, down to depth {len(partitions)}"] = plot_tree, partitions, 2
+    for name, run in results.main_runs.items():
+        if "atoms" in run.examples:
+            caption = f"{results.marked_label(name)}: most used atoms"
+            drawings[caption] = plot_atoms, run.examples["atoms"], 3
+    pictures = []
+    for caption, (plot, rows, columns) in drawings.items():
+        figure = Figure((4.6, 4.6 * layout.aspect(len(rows), columns)))
+        plot(figure.add_axes((0, 0, 1, 1)), rows, layout, columns)
+        pictures.append(Picture(caption, data_address(figure, raster=True)))
     note = "In an atom, red is positive, blue negative and grey near zero."
-    if layout["coordinates"] is None:
+    if stored["coordinates"] is None:
         note += " The nodes have no coordinates, so they are placed by their links."
-    pictures = [
-        Picture(text, data_address(figure, raster=True)) for text, figure in figures.items()
-    ]
     return [Gallery(pictures, note)]
 
 
 def details(results: Results) -> list[Section]:
     """What a reader may want to check, folded away."""
-    iterates = any(len(history) > 1 for history in results.main_runs("history").values())
+    histories = [run.examples.get("history", ()) for run in results.main_runs.values()]
+    iterates = any(len(history) > 1 for history in histories)
     training = [picture("The first repeat", plots.convergence, results)] if iterates else []
     search_note = (
-        "Validation error, averaged over the repeats. The darkest cell gives the lowest error, "
-        "and the others how far they are above it."
+        "Validation scores, averaged over the repeats. The darkest cell gives the best score, "
+        "and the others how far they are from it."
     )
+    ends = [f"{line}." for line in results.summary.grid_ends]
     parts: dict[str, Sequence[Part]] = {
-        "Scores at every level": _every_level(results.in_own_unit()),
-        "Side studies": [tables.side_studies(results)],
-        "Time, size and parameters": [tables.costs(results)],
-        "Grid searches": [Gallery(search_maps(results), search_note)],
+        "Side studies": tables.side_studies(results),
+        "Time and parameters": [tables.costs(results)],
+        "Grid searches": [*ends, Gallery(search_maps(results), search_note)],
         "Convergence": [Gallery(training)],
         "Partition tree and atoms": _on_the_graph(results),
-        "How the data was read": list(results.summary["notes"]),
+        "How the data was read": list(results.summary.notes),
     }
     return [Section(title, content, folded=True) for title, content in parts.items()]

@@ -9,7 +9,17 @@ _LATEX = str.maketrans(
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"}
     | {"±": r"$\pm$", "σ": r"$\sigma$", "α": r"$\alpha$", "β": r"$\beta$", "–": "--", "\n": " "}
+    | {"−": "$-$", "×": r"$\times$", "²": "$^2$", "°": r"$^\circ$", "µ": r"$\mu$", "†": r"\dag{}"}
 )
+
+
+def _latex_text(text: str) -> str:
+    """Beyond accented Latin letters, pdfLaTeX needs packages, so others are given by number."""
+    return re.sub(
+        r"[^\x20-\x7e\xc0-\xcf\xd1-\xdd\xdf-\xef\xf1-\xfd]",
+        lambda m: f"{{[U+{ord(m[0]):04X}]}}",
+        text.translate(_LATEX),
+    )
 
 
 def _markdown_text(text: str) -> str:
@@ -31,16 +41,18 @@ def as_markdown(table: Table) -> str:
     return "\n".join([caption, "", header, rule, *body, "", _markdown_text(table.note), ""])
 
 
-def as_latex(table: Table) -> str:
-    """A `table*` environment that needs no package."""
+def as_latex(table: Table, label: str) -> str:
+    """A `table*` environment that needs no package, and that `\\ref{tab:LABEL}` refers to."""
+    key = re.sub(r"[^A-Za-z0-9_.-]", "-", label)
     header, *body = (
-        " & ".join(cell.translate(_LATEX) for cell in line) + r" \\" for line in _lines(table)
+        " & ".join(_latex_text(cell) for cell in line) + r" \\" for line in _lines(table)
     )
     return "\n".join(
         [
             r"\begin{table*}",
             r"\centering\footnotesize",
-            rf"\caption{{{table.caption.translate(_LATEX)}. {table.note.translate(_LATEX)}}}",
+            rf"\caption{{{_latex_text(table.caption)}. {_latex_text(table.note)}}}",
+            rf"\label{{tab:{key}}}",
             rf"\begin{{tabular}}{{l{'r' * (len(table.header) - 1)}}}",
             *(r"\hline", header, r"\hline", *body, r"\hline"),
             r"\end{tabular}",

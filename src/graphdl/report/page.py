@@ -1,56 +1,63 @@
 """The report: one HTML page that needs no other file."""
 
-from pathlib import Path
+import csv
+from io import StringIO
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from graphdl.atomic import atomic_path
 from graphdl.report import experiment_sections as experiment
 from graphdl.report import paper_sections
 from graphdl.report.document import ABSENT, Row, Section, Table
-from graphdl.report.results import Results, read_results, role
+from graphdl.report.results import Results
 from graphdl.report.style import colour, house_style
-from graphdl.report.verdicts import VERDICT_SIGNS, read_verdicts
+
+# A sign as well as a colour, for readers who cannot tell the colours apart.
+_SIGNS = {"reproduced": "✓", "not reproduced": "✗", "inconclusive": "?"}
+_PAPERS = {
+    "gdlr_": "GDLR: graph structured dictionary learning for regression",
+    "sdl_": "SDL: dictionary learning for high dimensional graph signals",
+}
 
 
-def _reproduction(every: dict[str, Results]) -> list[Section]:
-    each = [
-        Section(
-            results.caption,
-            [
-                experiment.data_sentence(results),
-                *experiment.rankings(results),
-                experiment.left_out(results),
-                *experiment.details(results),
-            ],
-            folded=True,
-        )
-        for results in every.values()
+def _verdicts(claims_csv: str, variants_csv: str) -> dict[str, list[dict[str, Any]]]:
+    """Each paper's claims, with their variants."""
+    claims, variants = ([*csv.DictReader(StringIO(text))] for text in (claims_csv, variants_csv))
+    return {
+        title: [
+            claim | {"variants": [row for row in variants if row["id"] == claim["id"]]}
+            for claim in claims
+            if claim["id"].startswith(prefix)
+        ]
+        for prefix, title in _PAPERS.items()
+    }
+
+
+def _in_brief(results: Results) -> Section:
+    parts = [
+        experiment.data_sentence(results),
+        experiment.left_out(results),
+        *experiment.task_sections(results, folded=True),
+        *experiment.details(results),
     ]
-    return [
-        paper_sections.gdlr_section(every),
-        paper_sections.sdl_section(every),
-        paper_sections.extensions_section(every),
-        Section("Each experiment", each),
-    ]
+    return Section(results.caption, parts, folded=True)
 
 
-def _study(results: Results) -> list[Section]:
-    ranking = [*experiment.rankings(results), experiment.left_out(results)]
+def _own_study(results: Results) -> list[Section]:
+    details = [experiment.data_sentence(results), experiment.left_out(results)]
     return [
-        Section("Ranking", [experiment.lead_sentence(results), *ranking]),
-        *experiment.score_pictures(results),
-        Section("Details", [experiment.data_sentence(results), *experiment.details(results)]),
+        Section("Which method to use", experiment.advice(results)),
+        *experiment.task_sections(results),
+        Section("Details", [*details, *experiment.details(results)]),
     ]
 
 
 def _provenance(every: dict[str, Results], run: dict[str, Any]) -> Section:
     versions = [Row([package, str(version)]) for package, version in run["versions"].items()]
     inputs = [
-        Row([name, str(results.summary["seed"]), file, checksum])
+        Row([name, str(results.summary.seed), file, checksum])
         for name, results in every.items()
-        for file, checksum in results.summary["checksums"].items() or [(ABSENT, ABSENT)]
+        for file, checksum in results.summary.checksums.items() or [(ABSENT, ABSENT)]
     ]
     software = Table("Software", ["Package", "Version"], versions, numeric_columns=0)
     files = Table("Inputs", ["Experiment", "Seed", "File", "SHA-256"], inputs, numeric_columns=0)
@@ -64,26 +71,34 @@ def _provenance(every: dict[str, Results], run: dict[str, Any]) -> Section:
     )
 
 
-def write_page(
-    summaries: list[Path], claims: Path | None, run: dict[str, Any], output: Path
-) -> None:
-    """Write the page. It opens with the verdicts on `claims` or, without any, with the ranking.
+def _sections(every: dict[str, Results], study: str, has_claims: bool) -> tuple[str, list[Section]]:
+    own = [results.in_own_unit() for results in every.values()]
+    if has_claims:
+        return "Dictionary learning on graphs: which claims hold?", [
+            paper_sections.gdlr_section(every),
+            paper_sections.sdl_section(every),
+            paper_sections.extensions_section(every),
+            Section("Each experiment", [*map(_in_brief, own)]),
+        ]
+    if len(own) == 1:
+        return own[0].caption, _own_study(own[0])
+    return f"Study {study}", [Section(results.caption, _own_study(results)) for results in own]
 
-    `run` has the keys study, not_run (experiment -> message), seed and versions.
+
+def page(every: dict[str, Results], claims: list[str], run: dict[str, Any]) -> str:
+    """The page. It opens with the verdicts or, without `claims`, with the method to use.
+
+    `claims` are the texts of claims.csv and claim-variants.csv. `run` has the keys study, seed,
+    versions and not_run (experiment -> message).
     """
-    every = read_results(summaries)
     with house_style():
-        if claims is not None:
-            title, sections = (
-                "Dictionary learning on graphs: which claims hold?",
-                _reproduction(every),
-            )
-        elif len(every) == 1:
-            (only,) = every.values()
-            title, sections = only.caption, _study(only)
-        else:
-            title = f"Study {run['study']}"
-            sections = [Section(results.caption, _study(results)) for results in every.values()]
+        title, sections = _sections(every, run["study"], bool(claims))
+    failed = {
+        f"{method} in {name}": reason
+        for name, results in every.items()
+        for method, reason in results.summary.left_out.items()
+        if reason.startswith("failed")
+    }
     environment = Environment(
         loader=PackageLoader("graphdl.report"),
         autoescape=True,
@@ -91,12 +106,10 @@ def write_page(
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(colour=colour, role=role, signs=VERDICT_SIGNS)
-    page = environment.get_template("page.html").render(
+    environment.globals.update(colour=colour, signs=_SIGNS)
+    return environment.get_template("page.html").render(
         title=title,
-        papers=[] if claims is None else read_verdicts(claims),
-        not_run=run["not_run"],
+        papers=_verdicts(*claims) if claims else {},
+        not_run=run["not_run"] | failed,
         sections=[section for section in [*sections, _provenance(every, run)] if section.parts],
     )
-    with atomic_path(output) as temporary:
-        temporary.write_text(page, encoding="utf-8")

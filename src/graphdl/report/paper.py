@@ -1,126 +1,99 @@
-"""The papers' tables and figures, as files."""
+"""The papers' figures, and the files of both papers."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from textwrap import fill
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from graphdl.atomic import atomic_path
+from graphdl.cache.publishing import Content
+from graphdl.claims.published import TABLE_II
 from graphdl.report import plots
+from graphdl.report.contents import FIGURES, TABLES
 from graphdl.report.markup import as_latex, as_markdown
-from graphdl.report.results import Results, read_results, role
-from graphdl.report.style import MUTED, house_style, legend_below, panels, save_figure
-from graphdl.report.tables import PAPER_TABLES, published_table, restorers
-from graphdl.study.published import PUBLISHED
+from graphdl.report.paper_tables import paper_table
+from graphdl.report.results import Results, View
+from graphdl.report.style import house_style, legend_below, panels, save_figure, secondary
 
 Plot = Callable[[Axes, Results], None]
 
 
-def _paper_estimates(axes: Axes, results: Results) -> None:
-    plots.estimates(axes, results, PUBLISHED[results.name])
+def _estimates(axes: Axes, results: Results) -> None:
+    plots.estimates(
+        axes, results, [n for n in TABLE_II if n in results.main_runs] or results.main_runs
+    )
 
 
-_approximation = partial(plots.paper_curves, task="approximation")
-_BEYOND_THE_PAPER = ("adaptive_sdl", "ksvd_centred", "pca")
-_TRAFFIC = ("pems_la", "pems_alameda")
+def paper_curves(axes: Axes, results: Results, task: str = "approximation") -> None:
+    """The SDL paper's methods. A method's other starts, and the baselines, are drawn lightly."""
+    view = View(task)
+    if view not in results.views():
+        return
+    names = results.methods(view)
+    plots.error_curves(axes, results, view, [n for n in names if results.role(n) == "paper"])
+    for name in filter(lambda name: results.role(name) == "baseline", names):
+        light = results.style(name, marker="", linewidth=1.0, alpha=0.8, zorder=1.5)
+        plots.draw_curve(axes, results.curve(name, view), False, label=results.label(name), **light)
+    starts = {
+        name: run.parameters[0].get("init")
+        for name, run in results.main_runs.items()
+        if run.parameters
+    }
+    for (setting, name), run in results.summary.runs.items():
+        start = run.parameters[0].get("init") if run.parameters else None
+        if setting.startswith("start_") and start != starts.get(name):
+            curve, text = (
+                results.curve(name, View(task, "", setting)),
+                f"{results.label(name)}, from {start}",
+            )
+            plots.draw_curve(axes, curve, False, label=text, **secondary(results.style(name)))
 
-# File name -> the figure's name in its paper, its experiments and how to draw each.
-PAPER_FIGURES: dict[str, tuple[str, tuple[str, ...], Plot]] = {
-    "gdlr_fig1": ("Fig. 1", ("gdlr_synthetic",), _paper_estimates),
-    "gdlr_fig2": ("Fig. 2", ("energy",), _paper_estimates),
-    "sdl_fig1a": ("Fig. 1a", ("sdl_synthetic_256",), _approximation),
-    "sdl_fig1b": ("Fig. 1b", ("sdl_synthetic_4096",), _approximation),
-    "sdl_fig2a": ("Fig. 2a", _TRAFFIC, _approximation),
-    "sdl_fig2b": ("Fig. 2b", _TRAFFIC, partial(plots.paper_curves, task="denoising")),
+
+def _overview(axes: Axes, results: Results) -> None:
+    if results.main.task == "regression":
+        printed = {name: float(values["mse"]) for name, values in TABLE_II.items()}
+        plots.score_rows(axes, results, results.main, printed)
+    else:
+        names = [n for n in results.methods(results.main) if results.role(n) != "baseline"]
+        plots.error_curves(axes, results, results.main, names)
+
+
+PLOTS: dict[str, Plot] = {
+    "gdlr_fig1": _estimates,
+    "gdlr_fig2": _estimates,
+    "sdl_fig1a": paper_curves,
+    "sdl_fig1b": paper_curves,
+    "sdl_fig2a": paper_curves,
+    "sdl_fig2b": partial(paper_curves, task="denoising"),
+    "size_against_error": plots.size_against_error,
+    "overview": _overview,
 }
-
-
-def real_signals(every: dict[str, Results]) -> list[Results]:
-    """The signal experiments on measured data, the traffic sets first."""
-    chosen = [
-        results
-        for name, results in every.items()
-        if not results.is_regression and not name.startswith("sdl_")
-    ]
-    return sorted(chosen, key=lambda results: results.name != _TRAFFIC[0])
-
-
-def _title(results: Results) -> str:
-    return "\n".join(fill(line, 46) for line in results.caption.replace(" (", "\n(").splitlines())
 
 
 def _side_by_side(shown: list[Results], plot: Plot) -> Figure:
     figure, row = panels(len(shown), width=4.6 if len(shown) > 1 else 6.0, height=3.7)
     for axes, results in zip(row, shown, strict=True):
         plot(axes, results)
-        axes.set_title(_title(results))
+        lines = results.caption.replace(" (", "\n(").splitlines()
+        axes.set_title("\n".join(fill(line, 36 if len(shown) > 2 else 46) for line in lines))
     legend_below(figure)
     return figure
 
 
-def _overview(every: dict[str, Results]) -> Figure | None:
-    """Regression, approximation and filling on real data, with every family of methods."""
-    tables = [every[name] for name in ("energy", "diabetes") if name in every][:1]
-    signals = real_signals(every)[:1]
-    filled = [results.in_own_unit() for results in signals if results.methods("filling", "outages")]
-    if not tables + signals:
-        return None
-    figure, row = panels(len(tables + signals + filled), width=4.5, height=4.2)
-
-    def titled(heading: str, results: Results) -> Axes:
-        axes = row.pop(0)
-        axes.set_title(f"{heading}\n{_title(results)}", size=9.5)
-        return axes
-
-    for results in tables:
-        axes = titled("Regression", results)
-        plots.regression_errors(axes, results, PUBLISHED.get(results.name, {}))
-    for results in signals:
-        names = [n for n in results.methods() if role(n) == "paper" or n in _BEYOND_THE_PAPER]
-        plots.error_curves(titled("Sparse approximation", results), results, names, "approximation")
-    for results in filled:
-        names = restorers(results, "filling", "outages")
-        plots.filling_errors(titled("Filling outages", results), results, names, "outages")
-    figure.suptitle(
-        "Lower is better. † marks this project's extensions.",
-        x=0.995,
-        ha="right",
-        color=MUTED,
-        size=9,
-    )
-    legend_below(figure)
-    return figure
-
-
-def _figures(every: dict[str, Results]) -> Iterator[tuple[str, Figure]]:
-    for stem, (_, names, plot) in PAPER_FIGURES.items():
-        if shown := [every[name] for name in names if name in every and every[name].methods()]:
-            yield stem, _side_by_side(shown, plot)
-    if shown := real_signals(every):
-        yield "size_against_error", _side_by_side(shown, plots.size_against_error)
-
-
-def _write_text(text: str, path: Path) -> Path:
-    with atomic_path(path) as temporary:
-        temporary.write_text(text, encoding="utf-8")
-    return path
-
-
-def write_paper(summaries: list[Path], folder: Path) -> list[Path]:
-    """Write the tables and figures that these experiments allow, and return their paths."""
-    every = read_results(summaries)
-    written = []
-    for name, (stem, _) in PAPER_TABLES.items():
-        if name in every:
-            table = published_table(every[name])
-            written.append(_write_text(as_markdown(table), folder / f"{stem}.md"))
-            written.append(_write_text(as_latex(table), folder / f"{stem}.tex"))
+def paper_contents(every: dict[str, Results], not_run: dict[str, str]) -> dict[str, Content]:
+    """The tables and figures that these experiments allow, by their public names."""
+    files: dict[str, Content] = {}
+    for stem, names in TABLES.items():
+        if tables := {name: paper_table(every[name]) for name in names if name in every}:
+            files[f"paper/{stem}.md"] = "\n".join(map(as_markdown, tables.values()))
+            files[f"paper/{stem}.tex"] = "\n".join(as_latex(t, name) for name, t in tables.items())
     with house_style():
-        for stem, figure in _figures(every):
-            written += [save_figure(figure, folder / f"{stem}.{kind}") for kind in ("png", "pdf")]
-        if overview := _overview(every):
-            written.append(save_figure(overview, folder / "overview.png"))
-    return written
+        for stem, names in FIGURES.items():
+            if shown := [every[name] for name in names if name in every]:
+                save = partial(save_figure, _side_by_side(shown, PLOTS[stem]))
+                files |= {f"paper/{stem}.png": save, f"paper/{stem}.pdf": save}
+    if not_run:
+        lines = (f"{name} was not run: {reason}\n" for name, reason in not_run.items())
+        files["paper/NOT_RUN.txt"] = "".join(lines)
+    return files

@@ -1,18 +1,14 @@
-"""Look-ups in an experiment's summary, whose form `graphdl.study.summary` describes."""
+"""An experiment's summary as tables and figures need it: means, rankings and names."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from graphdl.archive import read_archive
-from graphdl.study.methods import METHODS, NOISY_INPUT, base_name, method
+from graphdl.report.style import line_style
+from graphdl.sections import MAIN
+from graphdl.stages.summary import Summary
 
-GAP_SHAPES = {"scattered": "scattered gaps", "regions": "whole regions", "outages": "outages"}
 
-
-class Score(NamedTuple):
+class Mean(NamedTuple):
     """A mean over `n` repeats."""
 
     level: Any
@@ -21,118 +17,118 @@ class Score(NamedTuple):
     n: int
 
 
-def role(name: str) -> str:
-    """As in the list of methods, except that a variant of a paper's method is a baseline."""
-    if name == NOISY_INPUT or (name not in METHODS and method(name).role == "paper"):
-        return "baseline"
-    return method(name).role
+class View(NamedTuple):
+    """A set of scores that can be compared with each other."""
 
-
-def in_listed_order(names: Iterable[str]) -> list[str]:
-    places = {name: place for place, name in enumerate(METHODS)}
-    return sorted(
-        set(names), key=lambda name: (-1 if name == NOISY_INPUT else places[base_name(name)], name)
-    )
+    task: str
+    variant: str = ""
+    setting: str = MAIN
 
 
 class Results:
-    """One experiment. Metric and unit default to the ones that it is judged by."""
+    """One experiment in one unit. Methods are compared on the repeats that they all have."""
 
-    def __init__(self, summary: dict[str, Any]) -> None:
-        self.summary = summary
-        self.name: str = summary["name"]
+    def __init__(self, summary: Summary, unit: str = "") -> None:
+        self.summary, self.name, self.unit = summary, summary.name, unit or summary.unit
         # A title may end by naming a table or figure, which captions here do themselves.
-        self.title = re.sub(r" \([^()]*(Table|Fig\.) \w+\)$", "", summary["title"] or self.name)
-        self.unit: str = summary["unit"]
-        self.sparsity: int | None = summary["sparsity"]
-        self.is_regression: bool = summary["kind"] == "regression"
-        self.task = "regression" if self.is_regression else "approximation"
-        self.metric = "mse" if self.is_regression else "rmse"
-        self.runs = {(run["method"], run["setting"]): run for run in summary["runs"]}
-        self._curves: dict[tuple[str, ...], list[Score]] = defaultdict(list)
-        for row in sorted(summary["table"], key=lambda row: row["level"] or 0):
-            key = row["method"], row["setting"], row["task"], row["metric"], row["unit"]
-            self._curves[key].append(Score(row["level"], row["mean"], row["sd"], row["n"]))
+        self.title = re.sub(r" \([^()]*(Table|Fig\.) \w+\)$", "", summary.title or self.name)
+        self.label, self.tasks = summary.label, summary.tasks
+        self.main = View(next(iter(summary.tasks)))
+        order = sorted(
+            summary.methods, key=lambda name: (summary.methods[name].get("place", 999), name)
+        )
+        self._order = order
+        self.main_runs = {n: summary.runs[MAIN, n] for n in order if (MAIN, n) in summary.runs}
+        counts = summary.scores.groupby(["task", "variant", "setting", "method"])[
+            "repeat"
+        ].nunique()
+        self._shared = counts.groupby(["task", "variant"]).min().to_dict()
+        self._views = dict.fromkeys(View(*key[:3]) for key in counts.index)
 
-    def curve(
-        self, name: str, task: str = "", setting: str = "main", metric: str = "", unit: str = ""
-    ) -> list[Score]:
-        """A method's scores by ascending level; empty if it has none."""
-        key = name, setting, task or self.task, metric or self.metric, unit or self.unit
-        return self._curves.get(key, [])
-
-    def score(
-        self, name: str, setting: str = "main", metric: str = "", unit: str = ""
-    ) -> Score | None:
-        """The regression error, or the approximation error at the training sparsity."""
-        scores = self.curve(name, self.task, setting, metric, unit)
-        if len(scores) == 1:
-            return scores[0]
-        return next((score for score in scores if score.level == self.sparsity), None)
-
-    def scores(self, setting: str = "main") -> dict[str, Score]:
-        """Each method's `score`, the lowest first."""
-        found = {name: self.score(name, setting) for name in self.methods(self.task, setting)}
-        ranked = sorted((score.mean, name, score) for name, score in found.items() if score)
-        return {name: score for _, name, score in ranked}
-
-    def repeats(self, name: str, setting: str = "main") -> list[float]:
-        """The regression error of each repeat."""
-        wanted = name, setting, self.metric, self.unit
+    def views(self, task: str = "", setting: str = MAIN) -> list[View]:
+        """Those that have scores, in the order that the tasks declare."""
         return [
-            row["value"]
-            for row in self.summary["scores"]
-            if (row["method"], row["setting"], row["metric"], row["unit"]) == wanted
+            view
+            for name, declared in self.tasks.items()
+            for variant in ("", *declared["variants"])
+            if task in ("", name) and (view := View(name, variant, setting)) in self._views
         ]
 
-    def stored_numbers(self, name: str, setting: str = "main") -> float | None:
-        for unit in ("scaled", "original"):
-            for score in self.curve(name, "approximation", setting, "stored_numbers", unit):
-                return score.mean
-        return None
+    def side_settings(self) -> list[str]:
+        """The settings besides `main` and those of sweeps."""
+        swept = {setting for values in self.summary.sweeps.values() for setting in values}
+        return sorted({view.setting for view in self._views} - swept - {MAIN})
 
-    def methods(self, task: str = "", setting: str = "main") -> list[str]:
-        wanted = setting, task or self.task
-        return in_listed_order(key[0] for key in self._curves if key[1:3] == wanted)
+    def repeats(self, name: str, view: View, metric: str = "") -> dict[Any, Any]:
+        """A method's score in each shared repeat, by level."""
+        found = self.summary.values(name, view.task, view.setting, view.variant, metric, self.unit)
+        return {level: values[: self._shared[view[:2]]] for level, values in found.items()}
 
-    def settings(self, task: str = "") -> list[str]:
-        found = {key[1] for key in self._curves if key[2] == (task or self.task)}
-        return sorted(found, key=lambda setting: (setting != "main", setting))
+    def curve(self, name: str, view: View, metric: str = "") -> list[Mean]:
+        """A method's scores by ascending level; empty if it has none."""
+        return [
+            Mean(level, values.mean(), values.std(ddof=1) if len(values) > 1 else None, len(values))
+            for level, values in self.repeats(name, view, metric).items()
+        ]
 
-    def main_runs(self, part: str) -> dict[str, Any]:
-        """One part of the main setting's runs, for each method that has it."""
-        names = in_listed_order(name for name, setting in self.runs if setting == "main")
-        parts = {name: self.runs[name, "main"].get(part) for name in names}
-        return {name: value for name, value in parts.items() if value is not None and len(value)}
+    def headline(self, name: str, view: View, metric: str = "") -> Mean | None:
+        """A method's score at the level that stands for the task."""
+        wanted = self.tasks[view.task]["headline_level"] or self.summary.sparsity or 0
+        curve = self.curve(name, view, metric)
+        return min(curve, key=lambda score: abs((score.level or 0) - wanted), default=None)
 
-    def units(self) -> list[str]:
-        """The unit to show first, then the data's own if that differs."""
-        has_original = any(key[3:] == (self.metric, "original") for key in self._curves)
-        return [self.unit, "original"] if self.unit == "scaled" and has_original else [self.unit]
+    def methods(self, view: View, trivial: bool = False) -> list[str]:
+        """Those that have scores, in the order of the list of methods."""
+        names = (name for name in self._order if trivial or self.role(name) != "trivial")
+        return [name for name in names if self.repeats(name, view)]
+
+    def ranked(self, view: View, trivial: bool = True) -> dict[str, Mean]:
+        """Each method's headline score, the best first."""
+        scores = {name: self.headline(name, view) for name in self.methods(view, trivial)}
+        found = {name: score for name, score in scores.items() if score}
+        sign = self.tasks[view.task]["sign"]
+
+        def loss(name: str) -> tuple[bool, float]:
+            return found[name].mean != found[name].mean, sign * found[name].mean  # NaN comes last
+
+        return {name: found[name] for name in sorted(found, key=loss)}
+
+    def role(self, name: str) -> str:
+        return self.summary.methods[name]["role"]
+
+    def marked_label(self, name: str) -> str:
+        return f"{self.label(name)} †" if self.role(name) == "extension" else self.label(name)
+
+    def style(self, name: str, **changes: Any) -> dict[str, Any]:
+        return line_style(self.summary.methods[name]) | changes
 
     def in_own_unit(self) -> "Results":
         """The same results in the data's unit, which says more where no paper fixes the scale."""
-        if self.summary["unit_name"] and self.units()[1:]:
-            return Results(self.summary | {"unit": "original"})
-        return self
+        has_own = self.unit != "original" and "original" in set(self.summary.scores["unit"])
+        return Results(self.summary, "original") if has_own else self
 
-    def quantity(self, metric: str = "", unit: str = "") -> str:
+    def quantity(self, view: View, metric: str = "") -> str:
         """A name for an axis or a column, such as "RMSE (mph)"."""
-        name = (metric or self.metric).upper()
-        if (unit or self.unit) == "scaled":
-            return f"{name} (scaled)" if self.is_regression else f"Normalised {name}"
-        own = self.summary["unit_name"]
-        if not own:
-            return f"{name} (original units)" if self.unit == "scaled" else name
-        return f"{name} ({own}{', squared' if name == 'MSE' else ''})"
+        metrics = self.tasks[view.task]["metrics"]
+        declared = metrics[metric or next(iter(metrics))]
+        unit = "scaled" if self.unit == "scaled" else self.summary.unit_name
+        if not (declared["power"] and unit):
+            return declared["label"]
+        squared = declared["power"] == 2 and self.unit != "scaled"
+        return f"{declared['label']} ({unit}{', squared' * squared})"
+
+    def heading(self, view: View) -> str:
+        task = self.tasks[view.task]
+        return task["variants"].get(view.variant) or task["title"]
+
+    def level_name(self, view: View, level: float | None) -> str:
+        return "" if level is None else self.tasks[view.task]["level_format"].format(level)
+
+    def setting_name(self, setting: str) -> str:
+        return self.summary.setting_titles.get(setting) or setting.replace("_", " ")
 
     @property
     def caption(self) -> str:
         """The title, which never passes substitute data off as the paper's."""
-        needs_mark = self.summary["substitute"] and "substitute" not in self.title.lower()
+        needs_mark = self.summary.substitute and "substitute" not in self.title.lower()
         return f"{self.title} (substitute data)" if needs_mark else self.title
-
-
-def read_results(summaries: Iterable[Path]) -> dict[str, Results]:
-    every = (Results(read_archive(path)) for path in summaries)
-    return {results.name: results for results in every}

@@ -14,13 +14,11 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullLocator
 
-from graphdl.atomic import atomic_path
-from graphdl.study.methods import METHODS, NOISY_INPUT, base_name, method
-
 INK = "#222222"
 MUTED = "#666666"
 
 _MARKERS = "os^DvPX<>*hpd"
+_SPARE_COLOURS = ("#AA4499", "#661100", "#6699CC", "#DDCC77", "#CC6677", "#004488")
 _DASHES = ("-", (0, (5, 1.5)), (0, (5, 1.5, 1, 1.5)), (0, (2.5, 1.2)))
 _DOTTED = (0, (1, 1.4))
 _SETTINGS: Any = {
@@ -59,32 +57,33 @@ def house_style() -> Iterator[None]:
         yield
 
 
-def colour(name: str) -> str:
-    return MUTED if name == NOISY_INPUT else method(name).colour
+def colour(method: dict[str, Any]) -> str:
+    """The colour of a method, as a summary describes it."""
+    if method["role"] == "trivial":
+        return MUTED
+    return method["colour"] or _SPARE_COLOURS[method["place"] % len(_SPARE_COLOURS)]
 
 
-def line_style(name: str, **changes: Any) -> dict[str, Any]:
-    return _own_style(name) | changes
+def marker(place: int) -> Any:
+    """A marker of its own for any number of methods: the usual ones, then stars and asterisks."""
+    extra = place - len(_MARKERS)
+    return _MARKERS[place] if extra < 0 else (3 + extra // 2, 1 + extra % 2, 0)
 
 
-def _own_style(name: str) -> dict[str, Any]:
+def line_style(method: dict[str, Any]) -> dict[str, Any]:
     """Colour, marker and dashes all tell methods apart. A variant has open markers."""
-    if name == NOISY_INPUT:
-        return {"color": MUTED, "linestyle": _DOTTED, "linewidth": 1.2}
-    entry = method(name)
-    is_regression = "regression" in entry.tasks
-    family = [key for key in METHODS if ("regression" in METHODS[key].tasks) == is_regression]
-    place = family.index(base_name(name))
+    if method["role"] == "trivial":
+        return {"color": MUTED, "linestyle": _DOTTED, "linewidth": 1.2, "marker": "."}
     style = {
-        "color": entry.colour,
-        "marker": _MARKERS[place % len(_MARKERS)],
+        "color": colour(method),
+        "marker": marker(method["place"]),
         "markersize": 5,
-        "linestyle": _DASHES[place % len(_DASHES)],
+        "linestyle": _DASHES[method["place"] % len(_DASHES)],
         "linewidth": 1.5,
     }
-    if entry.role == "extension":
+    if method["role"] == "extension":
         style |= {"linestyle": "-", "linewidth": 2.2, "markersize": 6, "zorder": 3}
-    return style if name in METHODS else secondary(style)
+    return secondary(style) if method["is_variant"] else style
 
 
 def secondary(style: dict[str, Any]) -> dict[str, Any]:
@@ -127,10 +126,9 @@ def log_scale_if_wide(axis: Axis, values: Any, ratio: float = 12) -> None:
     axis.set_minor_locator(NullLocator())
 
 
-def save_figure(figure: Figure, path: Path) -> Path:
-    with atomic_path(path) as temporary:
-        figure.savefig(temporary, dpi=170, metadata=_METADATA.get(path.suffix[1:]))
-    return path
+def save_figure(figure: Figure, path: Path) -> None:
+    with house_style():
+        figure.savefig(path, dpi=170, metadata=_METADATA.get(path.suffix[1:]))
 
 
 def data_address(figure: Figure, raster: bool = False) -> str:

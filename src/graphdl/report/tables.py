@@ -1,214 +1,118 @@
-"""Tables of scores."""
+"""Tables of one experiment's scores."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
-from statistics import fmean, median
+from statistics import fmean
 
 from graphdl.report.document import ABSENT, Row, Table, change, mean_and_sd, number, parameter
-from graphdl.report.results import GAP_SHAPES, Results, role
-from graphdl.study.methods import NOISY_INPUT, label
-from graphdl.study.published import PUBLISHED
-
-PAPER_TABLES = {"gdlr_synthetic": ("table1", "Table I"), "energy": ("table2", "Table II")}
-_CHOSEN = "chosen on validation data"
-_RIVALS = (("p12", ["sdl"]), ("main", ["ksvd", "ksvd_centred"]), ("main", ["pca"]))
-_SETTING_NAMES = {
-    "paper": "the paper's K and σ",
-    "tuned_on_test": "tuned on the test split: not a fair estimate",
-    "tenth_labelled": "a tenth of the labels",
-    "start_basis": "started from the basis and signals",
-    "start_signals": "started from signals alone",
-    "unit_square": "unit square, all edges",
-    "unit_square_signals": "unit square, all edges, started from signals",
-    "short_edges": "unit square, short edges",
-    "short_edges_signals": "unit square, short edges, started from signals",
-    "scarce": "few training signals",
-    "p12": "P = 12",
-}
+from graphdl.report.results import Results, View
 
 
-def setting_name(setting: str) -> str:
-    return _SETTING_NAMES.get(setting) or re.sub(r"^k(\d+)$", r"K = \1", setting).replace("_", " ")
+def spread_note(results: Results, view: View) -> str:
+    count = max((score.n for score in results.ranked(view).values()), default=1)
+    if count == 1:
+        return "Test scores of a single repeat."
+    return f"Test scores, mean ± sd over the {count} repeats that all methods share."
 
 
-def _spread_note(results: Results) -> str:
-    counts = sorted({score.n for score in results.scores().values()})
-    if not counts or counts == [1]:
-        return "Test error of a single repeat." if counts else ""
-    if len(counts) == 1:
-        return f"Test error, mean ± sd over {counts[0]} repeats."
-    return (
-        f"Test error, mean ± sd over {counts[0]} to {counts[-1]} repeats. "
-        "Means over different repeats compare only roughly."
-    )
+def row(results: Results, name: str, cells: Iterable[str], remark: str = "") -> Row:
+    return Row([results.label(name), *cells], results.summary.methods[name], remark)
 
 
-def _row(results: Results, task: str, name: str, cells: Iterable[str]) -> Row:
-    remark = _CHOSEN if results.summary["best"].get(task) == name else ""
-    return Row([label(name), *cells], name, remark)
+def _chosen(results: Results, view: View, name: str) -> str:
+    is_chosen = view.setting == results.main.setting and results.summary.best.get(view.task) == name
+    return "chosen on validation data" * is_chosen
 
 
-def published_table(results: Results) -> Table:
-    """Table I or II of the GDLR paper, beside the values that it prints."""
-    published = PUBLISHED[results.name]
-    first, *other_units = results.units()
-    header = ["Method"]
-    for metric in ("mse", "mae"):
-        header += [results.quantity(metric), f"Published {metric.upper()}"]
-    header += [results.quantity(metric, unit) for unit in other_units for metric in ("mse", "mae")]
-    shown = [(n, s) for s in ("main", "paper") for n in published if results.score(n, s)]
+def ranking(results: Results, view: View) -> Table:
+    """Every metric at the headline level, with the best method first."""
+    scores = results.ranked(view)
+    if not scores:
+        return Table("", [], [])
+    leader, best = next(iter(scores.items()))
+    metrics = [
+        metric
+        for metric in results.tasks[view.task]["metrics"]
+        if any(results.curve(name, view, metric) for name in scores)
+    ]
     rows = []
-    for name, setting in shown:
-        cells = [label(name)]
-        for metric, value in published[name].items():
-            cells += [mean_and_sd(results.score(name, setting, metric, first)), f"{value:g}"]
-        for unit in other_units:
-            cells += [mean_and_sd(results.score(name, setting, m, unit)) for m in ("mse", "mae")]
-        fixed = "the paper's K" if name == "dlr" else setting_name(setting)
-        rows.append(Row(cells, name, "" if setting == "main" else fixed))
-    note = f"{_spread_note(results)} Parameters are chosen by cross-validation on training data."
-    if results.name == "gdlr_synthetic":
-        # The problems differ in scale by orders of magnitude, so a few of them decide the mean.
-        header.append("Median MSE")
-        for row, (name, setting) in zip(rows, shown, strict=True):
-            row.cells.append(number(median(results.repeats(name, setting))))
-        note += " The paper does not give its generating matrices, so compare only the order."
-    return Table(f"{PAPER_TABLES[results.name][1]}. {results.title}", header, rows, note)
-
-
-def ranking(results: Results) -> Table:
-    """Regression, or approximation at the training sparsity, from the lowest test error."""
-    scores = results.scores()
-    metrics = ("mse", "mae") if results.is_regression else ("rmse",)
-    columns = [(metric, unit) for unit in results.units() for metric in metrics]
-    lowest = min((score.mean for score in scores.values()), default=0)
-    rows: list[Row] = []
     for name, score in scores.items():
-        cells = [mean_and_sd(results.score(name, "main", *column)) for column in columns]
-        cells.insert(1, change(score.mean, lowest) if rows else "lowest")
-        rows.append(_row(results, results.task, name, cells))
-    header = ["Method", *(results.quantity(*column) for column in columns)]
-    header.insert(2, "Against the lowest")
-    task = "Prediction" if results.is_regression else f"Approximation with {results.sparsity} atoms"
-    return Table(task, header, rows, _spread_note(results))
+        cells = [mean_and_sd(results.headline(name, view, metric)) for metric in metrics]
+        cells.insert(1, "best" if name == leader else change(score.mean, best.mean))
+        rows.append(row(results, name, cells, _chosen(results, view, name)))
+    header = ["Method", *(results.quantity(view, metric) for metric in metrics)]
+    header.insert(2, "Against the best")
+    caption = ", ".join(filter(None, [results.heading(view), results.level_name(view, best.level)]))
+    return Table(caption, header, rows, spread_note(results, view))
 
 
-def by_level(results: Results, task: str, setting: str, caption: str) -> Table:
-    """A row for each method, from the lowest mean error, and a column for each level."""
-    curves = {name: results.curve(name, task, setting) for name in results.methods(task, setting)}
-    levels = sorted({score.level for scores in curves.values() for score in scores})
+def by_level(results: Results, view: View) -> Table:
+    """A row for each method, the best first, and a column for each level."""
+    curves = {name: results.curve(name, view) for name in results.ranked(view)}
+    levels = sorted({score.level for scores in curves.values() for score in scores} - {None})
+    if len(levels) < 2:
+        return ranking(results, view)
     rows = []
-    for name in sorted(curves, key=lambda name: fmean(score.mean for score in curves[name])):
-        at_level = {score.level: score.mean for score in curves[name]}
-        rows.append(_row(results, task, name, (number(at_level.get(level)) for level in levels)))
-    form = {"approximation": "T = {:g}", "denoising": "Noise {:g}", "filling": "{:.0%} missing"}
-    note = f"Mean test error: {results.quantity()}."
-    if task == "denoising":
-        note += " Noise is a share of the data's sd."
-    return Table(caption, ["Method", *map(form[task].format, levels)], rows, note)
+    for name, scores in curves.items():
+        at_level = {score.level: score.mean for score in scores}
+        cells = (number(at_level.get(level)) for level in levels)
+        rows.append(row(results, name, cells, _chosen(results, view, name)))
+    header = ["Method", *(results.level_name(view, level).capitalize() for level in levels)]
+    note = f"Mean test {results.quantity(view)}. {results.tasks[view.task]['note']}".strip()
+    return Table(results.heading(view), header, rows, note)
 
 
-def filling_ranking(results: Results) -> Table:
-    shapes = [shape for shape in GAP_SHAPES if results.methods("filling", shape)]
-    errors: dict[str, dict[str, float]] = {}
-    for shape in shapes:
-        for name in results.methods("filling", shape):
-            scores = results.curve(name, "filling", shape)
-            errors.setdefault(name, {})[shape] = fmean(score.mean for score in scores)
+def side_studies(results: Results) -> list[Table]:
+    """The ranking in each further setting."""
+    tables = []
+    for setting in results.side_settings():
+        for view in results.views(setting=setting)[:1]:
+            tables.append(ranking(results, view))
+            tables[-1].caption = results.setting_name(setting)
+    return tables
+
+
+def sweep(results: Results, key: str, view: View) -> Table:
+    """The headline score of each method at each value of a swept key."""
+    values = results.summary.sweeps[key]
+    views = [view._replace(setting=setting) for setting in values]
     rows = [
-        _row(results, "filling", name, (number(errors[name].get(shape)) for shape in shapes))
-        for name in sorted(errors, key=lambda name: fmean(errors[name].values()))
+        row(results, name, (mean_and_sd(results.headline(name, one)) for one in views))
+        for name in dict.fromkeys(name for one in views for name in results.methods(one))
     ]
-    header = ["Method", *(GAP_SHAPES[shape].capitalize() for shape in shapes)]
-    note = f"Test error on the missing values: {results.quantity()}, averaged over shares missing."
-    return Table("Filling gaps", header, rows, note)
+    header = [key, *map(parameter, values.values())]
+    return Table(results.heading(view), header, rows, f"Test {results.quantity(view)}, mean ± sd.")
 
 
-def side_studies(results: Results) -> Table:
-    rows = []
-    for setting in results.settings():
-        for name in results.methods(setting=setting) if setting != "main" else ():
-            score = results.score(name, setting)
-            if score is None:
-                continue
-            same_level = [main for main in results.curve(name) if main.level == score.level]
-            cells = [label(name), mean_and_sd(score), mean_and_sd(next(iter(same_level), None))]
-            level = "" if score.level == results.sparsity else f", {score.level:g} atoms"
-            rows.append(Row(cells, name, setting_name(setting) + level))
-    header = ["Method and setting", results.quantity(), "In the main setting"]
-    return Table("Other settings, beside the main one", header, rows, "Test error, mean ± sd.")
-
-
-def graph_ablation(every: Iterable[Results]) -> Table:
-    """Kernel GDLR with and without its graph term."""
+def extension_gains(every: Iterable[Results]) -> Table:
+    """Each extension against the best other method, in each of its tasks."""
     rows = []
     for results in every:
-        for setting, labels in (
-            ("main", "all labels"),
-            ("tenth_labelled", "a tenth of the labels"),
-        ):
-            full = results.score("kernel_gdlr", setting)
-            plain = results.score("kernel_gdlr_no_graph", setting)
-            if full and plain:
-                cells = [change(full.mean, plain.mean), mean_and_sd(full), mean_and_sd(plain)]
-                rows.append(Row([results.title, *cells], remark=labels))
-    header = ["Data", "Change from the graph", "With the graph", "β = 0"]
-    note = "Kernel GDLR's test MSE, mean ± sd. A negative change means that the graph helps."
-    return Table("What the graph term adds", header, rows, note)
-
-
-def adaptive_gains(every: Iterable[Results]) -> Table:
-    """Adaptive SDL against the method to beat, in each of its tasks."""
-    rows = []
-    for results in every:
-        cells = []
-        for setting, rivals in _RIVALS:
-            scores = results.scores(setting)
-            errors = [scores[name].mean for name in rivals if name in scores]
-            ours = scores.get("adaptive_sdl")
-            cells.append(change(ours.mean, min(errors)) if ours and errors else ABSENT)
-        for task, setting in (("denoising", "known_noise"), ("filling", "scattered")):
-            wiener = {score.level: score.mean for score in results.curve("wiener", task, setting)}
-            ratios = sorted(
-                score.mean / wiener[score.level]
-                for score in results.curve("adaptive_sdl", task, setting)
-                if wiener.get(score.level)
-            )
-            cells.append(f"{change(ratios[0], 1)} to {change(ratios[-1], 1)}" if ratios else ABSENT)
-        if set(cells) != {ABSENT}:
-            rows.append(Row([results.caption, *cells]))
-    header = [
-        "Data",
-        "Against SDL, both at P = 12",
-        "Against the better K-SVD",
-        "Against PCA",
-        "Denoising, against Wiener",
-        "Scattered gaps, against Wiener",
-    ]
-    note = "Change in mean test RMSE; negative is better. A range runs over the levels tested."
-    return Table("Adaptive SDL against the methods to beat", header, rows, note)
+        for view in results.views():
+            scores = results.ranked(view, trivial=False)
+            rival = next((name for name in scores if results.role(name) != "extension"), None)
+            ours = next((name for name in scores if results.role(name) == "extension"), None)
+            if rival and ours:
+                task = filter(
+                    None, [results.heading(view), results.level_name(view, scores[ours].level)]
+                )
+                cells = [
+                    change(scores[ours].mean, scores[rival].mean),
+                    *map(results.label, (ours, rival)),
+                ]
+                rows.append(Row([results.caption, *cells], remark=", ".join(task)))
+    header = ["Data and task", "Change in test error", "Best extension", "Best other method"]
+    note = "A negative change means that the extension is better."
+    return Table("The extensions against the methods to beat", header, rows, note, 1)
 
 
 def costs(results: Results) -> Table:
-    """Training time, size and the parameters that were chosen most often."""
+    """Training time, and the parameters that were chosen most often."""
     rows = []
-    parameters = results.main_runs("parameters")
-    for name, seconds in results.main_runs("cpu_seconds").items():
-        cells = [label(name), number(fmean(seconds))]
-        if not results.is_regression:
-            cells.append(number(results.stored_numbers(name), like=100))
-        choices = Counter(map(parameter, parameters.get(name, [{}])))
-        rows.append(Row([*cells, choices.most_common(1)[0][0] or ABSENT], name))
-    sizes = [] if results.is_regression else ["Numbers stored"]
-    header = ["Method", "CPU seconds", *sizes, "Parameters"]
+    for name, run in results.main_runs.items():
+        if run.observations:
+            seconds = fmean(one["cpu_seconds"] for one in run.observations)
+            usual = Counter(map(parameter, run.parameters)).most_common(1)[0][0]
+            rows.append(row(results, name, [number(seconds), usual or ABSENT]))
     note = "Mean time of one fit, without the search. Parameters are the most frequent choice."
-    return Table("Time and size", header, rows, note, numeric_columns=1 + len(sizes))
-
-
-def restorers(results: Results, task: str, setting: str) -> list[str]:
-    """The methods worth a curve: the extensions, their rivals, and the papers' two main ones."""
-    names = [name for name in results.methods(task, setting) if name != NOISY_INPUT]
-    rivals = ("sdl", "ksvd", "wiener", "tikhonov", "temporal", results.summary["best"].get(task))
-    chosen = [name for name in names if name in rivals or role(name) == "extension"]
-    return chosen if len(names) > 6 else names
+    return Table("Time and parameters", ["Method", "CPU seconds", "Parameters"], rows, note, 1)

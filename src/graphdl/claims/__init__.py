@@ -1,0 +1,1 @@
+"""The claims of both papers, and how they are judged."""

@@ -1,0 +1,1 @@
+"""The config, the list of methods, and the artifacts that an experiment asks for."""

@@ -1,0 +1,1 @@
+"""What the rules do: split, graph, search, train, evaluate and summarise."""
