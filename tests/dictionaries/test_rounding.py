@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.base import clone
 
-from graphdl import DGRDL, GEMS, KSVD, SDL, PolynomialDictionary, knn_graph
+from graphdl import DGRDL, GEMS, KSVD, SDL, PCADictionary, PolynomialDictionary, knn_graph
 
 rng = np.random.default_rng(0)
 GRAPH = knn_graph(rng.random((16, 2)), 4)
@@ -40,3 +40,9 @@ def test_the_polynomial_start_ignores_the_choice_among_repeated_eigenvectors():
     model = PolynomialDictionary(ring, degree=3, max_iter=1).fit(SMOOTH)
     renumbered = clone(model).set_params(graph=ring[np.ix_(order, order)]).fit(SMOOTH[:, order])
     assert_allclose(renumbered.coefficients_, model.coefficients_, atol=1e-7)
+
+
+@pytest.mark.parametrize("signals", [SMOOTH[:6], SMOOTH[:, :8] @ SMOOTH[:8]])
+def test_principal_axes_beyond_the_rank_are_not_left_to_rounding(signals):
+    atoms = PCADictionary().fit(signals).components_
+    assert_allclose(PCADictionary().fit(signals[::-1]).components_, atoms, atol=1e-9)

@@ -221,7 +221,7 @@ def _shortlist(
     count = 0
     for lane in range(width):
         if len(out) < width:
-            lane = np.argmax(best)
+            lane = int(np.argmax(best))
         if best[lane] > 0 and count < len(out):
             out[count], best[lane] = int(winners[lane]) * width + lane, 0
             count += 1

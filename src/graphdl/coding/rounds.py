@@ -40,7 +40,7 @@ def code_on_gram(
     `limits` holds the most atoms in a code, and each signal's target for the squared error.
     """
     n_atoms, dtype = atoms.shape[0], atoms.dtype
-    block = _new_block(energies, rule, *limits, n_factors=1)
+    block = _new_block(energies, rule, limits, n_factors=1)
     source = atoms.gram, atoms.dense, atoms.parts[1], np.arange(n_atoms)
     work = _new_work(1 if rule.is_greedy else _LANES, limits[0], atoms)
     task = rule.for_kernels(atoms), source, work
@@ -62,7 +62,7 @@ def code_on_residuals(
     unit, gaps = atoms.unit, np.isnan(signals)
     observed, signals = (~gaps).astype(unit.dtype), np.where(gaps, 0, signals)
     width = 1 if rule.is_greedy else _SHORT_LIST
-    block = _new_block(energies, rule, *limits, n_factors=len(signals))
+    block = _new_block(energies, rule, limits, n_factors=len(signals))
     work, terms = _new_work(width, limits[0], unit), rule.for_kernels(unit)
     weights = atoms.ranking(observed) if rule.is_greedy else np.ones((1, unit.shape[0]), unit.dtype)
     rough_weights = weights.astype(np.float32, copy=False)
@@ -91,10 +91,9 @@ def rows_in_step(atoms: NodeAtoms, capacity: int) -> int:
     return rows_within(2**27, max(capacity**2 // 2, rebuilt), np.dtype(float))
 
 
-def _new_block(
-    energies: np.ndarray, rule: Rule, capacity: int, targets: np.ndarray, n_factors: int
-) -> tuple:
+def _new_block(energies: np.ndarray, rule: Rule, limits: tuple, n_factors: int) -> tuple:
     """Supports, coefficients, signs, factors, (size, largest size, rounds), errors and targets."""
+    capacity, targets = limits
     shape = len(energies), capacity
     factors = np.empty((n_factors, capacity * (capacity + 1) // 2))
     sizes = np.zeros((len(energies), 3), np.int64)

@@ -84,7 +84,7 @@ def _peaks(estimates: ndarray, peaks: ndarray) -> int:
         for k in range(len(chunk)):
             chunk[k] = max(chunk[k], int16(-chunk[k]))
             peak = max(peak, chunk[k])
-        peaks[index], highest = peak, max(highest, np.int64(peak))
+        peaks[index], highest = peak, max(highest, int(np.int64(peak)))
     return highest
 
 

@@ -76,7 +76,7 @@ class Dictionary(ClassNamePrefixFeaturesOutMixin, SignalEstimator):
 
     def _renew_restoration(self, X: np.ndarray) -> None:
         for name in ("restorer_", "learned_parameters_", "training_rows_"):
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
         self._keep_for_restoration(X)
 
     def _restorable(self) -> Self:
@@ -112,8 +112,8 @@ class Dictionary(ClassNamePrefixFeaturesOutMixin, SignalEstimator):
         """A saved model holds what was learned from the training rows, and not the rows."""
         self._restorable()
         stored = super()._for_saving()
-        if vars(stored).pop("training_rows_", None) is not None:
-            vars(stored)["restorer_"] = restoration().restorer_of(self)
+        if stored.__dict__.pop("training_rows_", None) is not None:
+            stored.__dict__["restorer_"] = restoration().restorer_of(self)
         return stored
 
     def _check_size(self, n_signals: int, n_nodes: int) -> None:

@@ -52,7 +52,7 @@ class Learner:
         self.n_observed = self.signals.size - (0 if self.gaps is None else self.gaps.sum())
         # Of the last pass: each atom's users and their squared coefficients, each signal's error.
         self.uses = np.zeros(len(self.table), np.int32)
-        self.squared_coefficients = np.zeros(len(self.table))
+        self.squared_coefficients: np.ndarray = np.zeros(len(self.table))
         self.errors = self.energies
         self._coded: UnitAtoms | None = None
         self._final: tuple[float, int, int] | None = None

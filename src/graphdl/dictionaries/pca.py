@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from graphdl.coding.arrays import rounding_floor
 from graphdl.dictionaries.base import Dictionary, check_dense_size
+from graphdl.graphs.eigenvectors import settle
 from graphdl.needs import DENSE_NODES, Needs
 from graphdl.parameters import PositiveInt
 
@@ -12,7 +14,7 @@ class PCADictionary(Dictionary):
 
     The axes are chosen signal by signal, as in every dictionary, so they need not be the first.
     All are kept unless `n_components` limits them. With fewer signals than nodes, there are as
-    many as signals.
+    many as signals, and those beyond the signals' rank are zero.
     """
 
     needs = Needs(max_nodes=DENSE_NODES)
@@ -34,5 +36,9 @@ class PCADictionary(Dictionary):
     def _learn(self, signals: np.ndarray, gaps: np.ndarray | None) -> None:
         # The triangular factor has the same axes, and spares the left singular vectors.
         tall = len(signals) > signals.shape[1]
-        axes = np.linalg.svd(np.linalg.qr(signals, "r") if tall else signals, False).Vh
+        _, spreads, axes = np.linalg.svd(np.linalg.qr(signals, "r") if tall else signals, False)
+        settle(spreads, axes.T)
+        if len(axes) < signals.shape[1]:
+            # Of the many directions in which the signals do not vary, rounding has picked a few.
+            axes[spreads <= rounding_floor(signals.dtype) * spreads[0]] = 0
         self.atoms_ = axes[: self.n_components].copy()

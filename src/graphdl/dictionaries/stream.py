@@ -20,8 +20,6 @@ from graphdl.dictionaries.table import AtomTable
 from graphdl.errors import InputError
 
 BATCH_ROWS, BATCH_BYTES = 512, 2**27
-# Older codes were made with worse atoms. Signal m of M counts (m / M) to this power.
-FORGETTING = 8
 # Housekeeping waits until so many signals for each atom have shown which atoms are of use.
 SIGNALS_PER_ATOM = 4
 
@@ -35,6 +33,15 @@ class Stream:
     readings: np.ndarray
     squared_coefficients: np.ndarray
     uses: np.ndarray
+
+    def fading(self, n_recent: int) -> float:
+        """How much the signals before the last `n_recent` still count.
+
+        Older codes were made with worse atoms, so signal m of M counts (m / M) to a power. Only a
+        long stream can spare many signals, so the power grows from 1 to 8.
+        """
+        power = np.clip(np.sqrt(self.n_signals / len(self.uses) / 10), 1, 8)
+        return float((1 - n_recent / self.n_signals) ** power)
 
 
 class StreamingDictionary(LearnedDictionary):
@@ -83,7 +90,7 @@ class StreamingDictionary(LearnedDictionary):
 
     def _start_stream(self, batch: Any) -> None:
         start = clone(self).set_params(max_iter=0, verbose=False).fit(batch)
-        vars(self).update({name: item for name, item in vars(start).items() if name.endswith("_")})
+        self.__dict__.update((name, item) for name, item in vars(start).items() if name[-1] == "_")
 
     def _after_passes(self, learner: Learner, exponent: int) -> None:
         n_signals, n_nodes = learner.signals.shape
@@ -93,7 +100,7 @@ class StreamingDictionary(LearnedDictionary):
             readings -= learner.gaps.sum(axis=0)
         squares = np.ldexp(learner.squared_coefficients, 2 * exponent)
         self.stream_ = Stream(n_signals, 0, readings, squares, learner.uses.astype(float))
-        vars(self).pop("_sample", None)
+        self.__dict__.pop("_sample", None)
 
     def _learn_batch(self, batch: np.ndarray) -> np.ndarray:
         """Return the squared error, and the numbers of readings, unused and replaced atoms."""
@@ -108,19 +115,18 @@ class StreamingDictionary(LearnedDictionary):
         table = AtomTable.of(self.atoms_, self._atom_sparsity(signals.shape[1]))
         coder = self.coder_.rescaled(exponent)
         learner = Learner(signals, gaps, table, coder, self.housekeeping, rng, self.basis_)
-        total = stream.n_signals + len(batch)
-        past = stream.squared_coefficients * (stream.n_signals / total) ** FORGETTING
+        stream.n_signals += len(batch)
+        past = stream.squared_coefficients * stream.fading(len(batch))
         learner.penalties.anchors = np.ldexp(past, -2 * exponent), table.columns, table.values
         learner.update()
 
-        stream.n_signals = total
         stream.n_since_housekeeping += len(batch)
         stream.squared_coefficients = past + np.ldexp(learner.squared_coefficients, 2 * exponent)
         stream.uses = stream.uses + learner.uses
         replaced = np.empty(0, np.intp)
         if stream.n_since_housekeeping >= SIGNALS_PER_ATOM * len(table):
-            replaced = learner.tidy(stream.uses.round(), total, last=True)
-            stream.uses *= (1 - stream.n_since_housekeeping / total) ** FORGETTING
+            replaced = learner.tidy(stream.uses.round(), stream.n_signals, last=True)
+            stream.uses *= stream.fading(stream.n_since_housekeeping)
             stream.uses[replaced] = stream.squared_coefficients[replaced] = 0
             stream.n_since_housekeeping = 0
         self.atoms_, self._cache = table.matrix(), {}

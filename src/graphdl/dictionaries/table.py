@@ -41,7 +41,8 @@ class AtomTable:
                 np.zeros((len(atoms), 0), np.uint32), np.array(atoms, order="C"), atoms.shape[1]
             )
         lengths = np.diff(atoms.indptr)
-        table = cls.empty(*atoms.shape, max(atom_sparsity or 1, lengths.max()), atoms.dtype)
+        width = max(atom_sparsity or 1, lengths.max())
+        table = cls.empty(len(lengths), atoms.shape[1], width, atoms.dtype)
         filled = np.arange(table.columns.shape[1]) < lengths[:, None]
         table.columns[filled], table.values[filled] = atoms.indices, atoms.data
         return table
