@@ -19,7 +19,7 @@ from graphdl.errors import InputError
     ("name", "sheet"), [("sheet-hidden.xlsx", 1), ("sheet-formatted-cell.xlsx", 0)]
 )
 def test_only_visible_sheets_and_filled_cells_count(case, name, sheet):
-    expected = pd.read_excel(case(name), sheet_name=sheet, nrows=50)
+    expected = pd.read_excel(case(name), sheet_name=sheet, nrows=50, engine="openpyxl")
     assert_array_equal(read_signals(name).values, expected)
     assert len(expected) == 40
 

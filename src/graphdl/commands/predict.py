@@ -1,6 +1,7 @@
 """Applying a regression model to a file."""
 
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +23,6 @@ from graphdl.data.options import ReadOptions
 from graphdl.data.readings import without_marks
 from graphdl.data.sheet import Sheet
 from graphdl.errors import InputError
-
-_BLOCK_ROWS = 10_000
 
 
 def predict_file(
@@ -61,12 +60,10 @@ def predict_file(
         write_matrix(output, results if coverage else results[:, 0])
         return [*sheet.notes, *notes, f"Wrote {output}, with {made}."]
     spelled = np.frompyfunc(cell_text, 2, 1)(results.astype(float), sheet.form.decimal)
-    cells, header = sheet.spelling(), sheet.header and [*sheet.header, *added]
+    header = sheet.header and [*sheet.header, *added]
+    ends = iter(spelled)
     blocks = (
-        np.hstack(
-            [cells.iloc[at : at + _BLOCK_ROWS].to_numpy(object), spelled[at : at + _BLOCK_ROWS]]
-        )
-        for at in range(0, len(cells), _BLOCK_ROWS)
+        np.c_[block, list(islice(ends, len(block)))] for block in sheet.spelling() if len(block)
     )
     write_rows(
         output, header, blocks, plain_form(sheet.form, output), options.encoding, text_columns

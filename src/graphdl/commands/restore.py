@@ -48,9 +48,11 @@ def fill_file(model_path: Path, path: Path, output: Path, given: ReadOptions) ->
     # A model that learned from dates knows the time of day of its cycles.
     knows_dates = getattr(getattr(model, "estimator", model), "clock_", None) is not None
     times = file.row_times() if knows_dates else signals.times
-    filled = np.asarray(model.fill(as_fitted(model, signals.values), times=times))
-    gaps, has_cell = np.isnan(signals.values), file.placement.has_cell(filled.shape)
-    _write(file, filled, gaps, output, options)
+    gaps, has_cell = np.isnan(signals.values), file.placement.has_cell(signals.values.shape)
+    signals.values[gaps] = np.asarray(model.fill(as_fitted(model, signals.values), times=times))[
+        gaps
+    ]
+    _write(file, signals.values, gaps, output, options)
     moves = np.diff(signals.times)
     absent = counted(int(np.sum(np.rint(moves[moves >= 2]) - 1)), "absent time")
     if file.placement.long and (~has_cell).any():

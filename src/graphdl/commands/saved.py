@@ -71,7 +71,7 @@ def read_new_file(
     stored = schema.get("options", {}) | schema.get("long", {})
     inherited = {name: stored[name] for name in _OF_THE_FILE if name in stored}
     markers = [*schema.get("missing_values", ()), *given.missing_values]
-    options = ReadOptions(**inherited | given.given() | {"missing_values": markers})
+    options = replace(ReadOptions(**inherited | given.given()), missing_values=markers)
     try:
         sheet, *others = read_sheets(path, options)
     except InputError as error:

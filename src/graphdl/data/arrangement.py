@@ -79,7 +79,7 @@ def _with_nodes_in_columns(
             in_header = np.count_nonzero(node_indices(model, first.names) >= 0)
             in_first = 0
             if in_header < len(model["nodes"]) and first.column(0).dropna().is_unique:
-                in_first = np.count_nonzero(node_indices(model, list(texts(first, 0))) >= 0)
+                in_first = int(np.sum(node_indices(model, list(texts(first, 0))) >= 0))
             in_rows = in_rows if in_header == in_first else bool(in_first > in_header)
     if in_rows:
         return stack([transposed(_rows_in_use(sheet, False)) for sheet in sheets])
@@ -173,7 +173,8 @@ def _wide(sheet: Sheet, roles: _Roles, options: ReadOptions, model: Schema | Non
         if not seen.all():
             columns, values = np.compress(seen, columns).tolist(), values[:, seen]
         names = [sheet.names[column] for column in columns]
-        sheet.require(names, "")  # Refuses two nodes of one name.
+        if len(set(names)) < len(names):
+            sheet.require(names, "")  # Refuses two nodes of one name.
         nodes = np.arange(len(columns))
     else:
         columns, notes = _model_columns(sheet, numeric, model)
@@ -203,7 +204,7 @@ def _wide(sheet: Sheet, roles: _Roles, options: ReadOptions, model: Schema | Non
         signals[rows] = np.arange(len(rows))
         signals = signals[original]
     in_order = len(rows) == sheet.n_rows and (np.diff(rows) > 0).all()
-    values = np.ascontiguousarray(values if in_order else values[rows])
+    values = values if in_order else values[rows]
     # For files that list the nodes by position: the left-out ones may be listed too.
     schema = {
         "positions": np.searchsorted(candidates, columns).tolist(),
@@ -227,8 +228,7 @@ def _old_codes(sheet: Sheet, codes: set[int], values: np.ndarray, columns: list[
 
 def _tells_time(times: Times) -> bool:
     """One date for all rows, or an index that repeats, says nothing of the rows' order."""
-    n_distinct = len(pd.unique(times.clock))
-    return n_distinct > 1 if times.dated else n_distinct == len(times.clock)
+    return bool(np.ptp(times.clock)) if times.dated else pd.Series(times.clock).is_unique
 
 
 def _originals(sheet: Sheet, times: Times, values: np.ndarray, options: ReadOptions) -> np.ndarray:
@@ -245,11 +245,12 @@ def _originals(sheet: Sheet, times: Times, values: np.ndarray, options: ReadOpti
 
 
 def _model_columns(sheet: Sheet, numeric: list[int], model: Schema) -> tuple[list[int], list[str]]:
+    notes: list[str] = []
     if model["named"]:
         # As for stations, a spreadsheet may have dropped the leading zeros of an identifier.
         spelling = dict(zip(node_indices(model, sheet.names), sheet.names, strict=True))
         names = [spelling.get(index, node) for index, node in enumerate(model["nodes"])]
-        columns, notes = sheet.require(names, "the model needs (a column may be all gaps)"), []
+        columns = sheet.require(names, "the model needs (a column may be all gaps)")
     else:
         places, notes = match_by_position(model, len(numeric), sheet.source)
         columns = [numeric[place] for place in places]

@@ -13,6 +13,7 @@ _GROUPED = {
     ".": re.compile(r"[-+]?[1-9]\d{0,2}([, '’]\d{3})+(\.\d*)?"),
     ",": re.compile(r"[-+]?[1-9]\d{0,2}([. '’]\d{3})+(,\d*)?"),
 }
+_PLAIN_NUMBER = re.compile(r"-?\d+(\.\d+)?")
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?:{'|'.join(MONTHS)})[a-z]*"
 _YEAR = r"(?:1[6-9]|2[0-2])\d\d"
@@ -94,6 +95,8 @@ def parse_number(text: str, decimal: str | None) -> float | None:
 
 def is_number(text: str) -> bool:
     """Whether the text is a number under either decimal mark."""
+    if _PLAIN_NUMBER.fullmatch(text):
+        return True
     return parse_number(text, ".") is not None or parse_number(text, ",") is not None
 
 

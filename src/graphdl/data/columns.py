@@ -13,7 +13,7 @@ from graphdl.errors import InputError
 
 Kind = Literal["number", "date", "text", "empty"]
 
-_SAMPLE_SIZE = 1000
+_SAMPLE_SIZE = 300
 # These may be categories, but among numbers they are gaps.
 _GAP_WORDS = ("None", "unknown", "unavailable")
 # A number with a unit, a currency or an accountant's sign.
@@ -82,8 +82,15 @@ def parse_numbers(sheet: Sheet) -> None:
 
 
 def number_matrix(sheet: Sheet, columns: Sequence[int]) -> np.ndarray:
-    """Columns as floats, NaN where missing. Text and infinities are refused, with their place."""
-    matrix = sheet.values[:, list(columns)]
+    """Columns as floats, NaN where missing. Text and infinities are refused, with their place.
+
+    The result may be a view of the sheet's values.
+    """
+    in_a_row = len(columns) > 1 and (np.diff(columns) == 1).all()
+    if in_a_row and not (sheet.missing_values or sheet.text.keys() & set(columns)):
+        matrix = sheet.values[:, columns[0] : columns[-1] + 1]
+    else:
+        matrix = sheet.values[:, list(columns)]
     for place, column in enumerate(columns):
         if column in sheet.text:
             unread = sheet.text[column][np.isnan(matrix[:, place])].dropna()

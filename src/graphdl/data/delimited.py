@@ -1,5 +1,6 @@
 """Reading text files of separated values."""
 
+import codecs
 import csv
 import gzip
 import io
@@ -8,7 +9,8 @@ import warnings
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice, takewhile
 from pathlib import Path
 from typing import Any
@@ -16,11 +18,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from graphdl.data.cells import MISSING_MARKERS, counted, decimal_mark, is_missing, is_number
+from graphdl.data.cells import (
+    MISSING_MARKERS,
+    counted,
+    decimal_mark,
+    is_date,
+    is_missing,
+    is_number,
+)
 from graphdl.data.layout import PREVIEW_ROWS, find_layout, preview_cells, preview_columns
 from graphdl.data.limits import MAX_FILE_BYTES, check_limit, check_shape
 from graphdl.data.options import ReadOptions
-from graphdl.data.sheet import Form, Sheet
+from graphdl.data.sheet import BLOCK_CELLS, Form, Sheet
 from graphdl.errors import InputError
 
 _SEPARATORS = "\t;|,"
@@ -32,15 +41,8 @@ _FRAGILE_NUMBER = re.compile(r"0\d+|\d{16,}")
 def read_delimited(path: Path, options: ReadOptions) -> Sheet:
     """Read a text file, finding its separator, decimal mark and header from its first rows."""
     encoding = options.encoding or "UTF-8"
-    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
     try:
-        # Universal newlines, since pandas loses count of rows that end in different ways.
-        with opener(path, "rt", encoding=encoding) as file:
-            content = io.BytesIO()
-            while block := file.read(2**20):
-                content.write(block.encode())
-                check_limit(path, content.tell(), MAX_FILE_BYTES, "bytes, unpacked,")
-        return _read(path, content.getvalue().removeprefix("\ufeff".encode()), options)
+        return _read(path, *_content(path, options.encoding), options)
     except UnicodeError as error:
         raise InputError(
             f"{path}: is not {encoding} text; name its --encoding, such as utf-16 or cp1252"
@@ -52,7 +54,24 @@ def read_delimited(path: Path, options: ReadOptions) -> Sheet:
         raise InputError(f"{path}: cannot be read; is a quote left open? ({cause})") from error
 
 
-def _read(path: Path, content: bytes, options: ReadOptions) -> Sheet:
+def _content(path: Path, encoding: str | None) -> tuple[bytes, bool]:
+    """The file as UTF-8 with one kind of line end, and whether it is so on disk."""
+    if path.suffix.lower() == ".gz":
+        with gzip.open(path) as file:
+            blocks = iter(partial(file.read, 2**20), b"")
+            stored = b"".join(islice(blocks, MAX_FILE_BYTES // 2**20 + 1))
+        check_limit(path, len(stored), MAX_FILE_BYTES, "bytes, unpacked,")
+    else:
+        stored = path.read_bytes()
+    content = stored.decode(encoding).encode() if encoding else stored
+    content = content.removeprefix(codecs.BOM_UTF8)
+    # pandas loses count of rows that end in different ways.
+    if b"\r" in content and re.search(rb"\r(?!\n)", content):
+        content = re.sub(rb"\r\n?", b"\n", content)
+    return content, content is stored and path.suffix.lower() != ".gz"
+
+
+def _read(path: Path, content: bytes, on_disk: bool, options: ReadOptions) -> Sheet:
     if not content or content.isspace():
         raise InputError(f"{path}: the file is empty")
     skipped = options.skip_rows
@@ -80,12 +99,13 @@ def _read(path: Path, content: bytes, options: ReadOptions) -> Sheet:
     if layout.header_row is not None:
         names = _fit_header(rows[layout.header_row - skipped], body, n_columns)
         n_columns = len(names)
-    # pandas gets the rows of data alone, so that a quote in a comment cannot mislead it.
     leading = list(islice(_lines(content), skipped))
     records = _records(remaining := iter(lines), separator)
-    above = [[line.rstrip("\n")] for line in leading] + list(islice(records, first))
+    above = [[line.rstrip("\r\n")] for line in leading] + list(islice(records, first))
     leading += lines[: len(lines) - sum(1 for _ in remaining)]
-    table = _Body(path, content, len("".join(leading).encode()), len(above), separator, n_columns)
+    head = "".join(leading)
+    on_disk = on_disk and all(line.count('"') % 2 == 0 for line in leading)
+    table = _Body(path, content, len(head.encode()), len(above), separator, n_columns, on_disk)
     if len(rows[first]) > n_columns:
         table.blank_rows()
 
@@ -101,7 +121,7 @@ def _read(path: Path, content: bytes, options: ReadOptions) -> Sheet:
         cells,
         names,
         str(path),
-        spelling=table.spelling,
+        spelling=partial(replace(table, content=b"").spelling, options.encoding, _ends(content)),
         notes=[f"{path}: {note}." for note in notes],
         form=Form(separator, decimal, above[:top], above[top + 1 :]),
     )
@@ -121,6 +141,7 @@ class _Body:
     n_above: int
     separator: str
     width: int
+    on_disk: bool  # pandas reads a file with several threads, and bytes with one
 
     def cells(self, text_columns: set[int], decimal: str | None) -> pd.DataFrame:
         # Among text, NA may be a name. Telling pandas so, column by column, is slow if it is wide.
@@ -130,27 +151,39 @@ class _Body:
         try:
             with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
                 cells = self._parse(
+                    self.on_disk,
+                    low_memory=self.width < 1000,
                     decimal="," if decimal == "," != self.separator else ".",
-                    dtype=dict.fromkeys(text_columns, str),
+                    dtype=dict.fromkeys(text_columns, str) or None,
                     keep_default_na=False,
                     na_values=gaps,
                 )
         except pd.errors.ParserError:
             self.blank_rows()
             raise
-        return cells.set_axis(pd.RangeIndex(self.n_above + 1, self.n_above + 1 + len(cells)))
+        if self.on_disk and self.path.stat().st_size != len(self.content):  # A logger added a row.
+            return replace(self, on_disk=False).cells(text_columns, decimal)
+        cells.index = pd.RangeIndex(self.n_above + 1, self.n_above + 1 + len(cells))
+        return cells
 
-    def spelling(self) -> pd.DataFrame:
-        chunks = self._parse(dtype=str, na_filter=False, chunksize=2**20 // self.width + 1)
-        return pd.concat(chunks)
+    def spelling(self, encoding: str | None, ends: tuple[int, bytes]) -> Iterator[np.ndarray]:
+        """Read the file again, which saves holding it meanwhile. Rows added since are left out."""
+        again = replace(self, content=_content(self.path, encoding)[0][: ends[0]])
+        if _ends(again.content) != ends:
+            raise InputError(f"{self.path}: changed while it was being worked on; try again")
+        size = BLOCK_CELLS // self.width + 100
+        for chunk in again._parse(False, dtype=object, na_filter=False, chunksize=size):
+            yield chunk.to_numpy(copy=True)
 
     def is_rectangle(self, sheet: Sheet) -> bool:
         """Whether a count of the separators shows that no row is short or blank."""
-        count = self.content.count(self.separator.encode(), self.start)
+        body = np.frombuffer(self.content, np.uint8, offset=self.start)
+        blocks = np.array_split(body, len(body) // 2**18 + 1)
+        count = sum(int(np.count_nonzero(block == ord(self.separator))) for block in blocks)
         if self.content.find(b'"', self.start) >= 0:
             quoted = (cells.dropna().astype(str) for cells in sheet.text.values())
             count -= sum(cells.str.count(re.escape(self.separator)).sum() for cells in quoted)
-        return self.separator != " " and count == sheet.n_rows * (self.width - 1) > 0
+        return self.separator != " " and bool(count == sheet.n_rows * (self.width - 1) > 0)
 
     def blank_rows(self) -> list[int]:
         """The numbers of the blank rows. Any other row of the wrong length is refused."""
@@ -167,11 +200,13 @@ class _Body:
             blank.append(number)
         return blank
 
-    def _parse(self, **options: Any) -> Any:
+    def _parse(self, from_disk: bool, **options: Any) -> Any:
         file = io.BytesIO(self.content)
         file.seek(self.start)
         return pd.read_csv(
-            file,
+            self.path.resolve() if from_disk else file,
+            skiprows=self.n_above * from_disk,
+            compression=None,
             sep=r"\s+" if self.separator == " " else self.separator,
             header=None,
             names=range(self.width),
@@ -181,10 +216,14 @@ class _Body:
         )
 
 
+def _ends(content: bytes) -> tuple[int, bytes]:
+    return len(content), content[: 2**16] + content[-(2**16) :]
+
+
 def _lines(content: bytes, start: int = 0) -> Iterator[str]:
     file = io.BytesIO(content)
     file.seek(start)
-    return io.TextIOWrapper(file, encoding="utf-8")
+    return io.TextIOWrapper(file, encoding="utf-8", newline="")
 
 
 def _is_comment(line: str) -> bool:
@@ -202,16 +241,19 @@ def _find_separator(lines: list[str]) -> str:
     lines = [line for line in lines if line.strip() and not _is_comment(line)] or lines
 
     def agreement(separator: str) -> int:
+        if separator != " " and not any(separator in line for line in lines):
+            return 0
         try:
             widths = Counter(len(row) for row in _records(lines, separator) if len(row) > 1)
         except csv.Error:  # With the wrong separator, a long line is one overlong cell.
             return 0
         return max(widths.values(), default=0)
 
-    best = max(_SEPARATORS, key=agreement)
-    if 2 * agreement(best) > len(lines):
+    scores = {separator: agreement(separator) for separator in _SEPARATORS}
+    best = max(scores, key=scores.__getitem__)
+    if 2 * scores[best] > len(lines):
         return best
-    return " " if agreement(" ") > agreement(best) else best if agreement(best) else ","
+    return " " if agreement(" ") > scores[best] else best if scores[best] else ","
 
 
 def _fit_header(names: list[str], body: list[list[str]], width: int) -> list[str]:
@@ -224,7 +266,9 @@ def _fit_header(names: list[str], body: list[list[str]], width: int) -> list[str
 
 
 def _is_text(cells: Iterable[str]) -> bool:
+    """Whether to tell pandas that these are text. That is slow, and dates need no telling."""
     return any(
-        _FRAGILE_NUMBER.fullmatch(cell) or not (is_missing(cell) or is_number(cell))
+        _FRAGILE_NUMBER.fullmatch(cell)
+        or not (is_missing(cell) or is_number(cell) or is_date(cell))
         for cell in cells
     )

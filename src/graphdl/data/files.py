@@ -88,7 +88,7 @@ def _trimmed(sheet: Sheet) -> Sheet:
     filled = sheet.filled()
     if not filled.any():
         raise InputError(f"{sheet.source}: there are no rows of data")
-    used = filled.any(axis=0)
+    used = np.asarray(filled.any(axis=0))
     if sheet.header is None:
         used[:-1] = True  # Without names, an empty column may be a dead sensor.
     else:

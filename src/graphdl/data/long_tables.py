@@ -9,6 +9,7 @@ from graphdl.data.cells import counted
 from graphdl.data.columns import kind_of, refuse_gaps, texts
 from graphdl.data.dates import DAY
 from graphdl.data.limits import check_shape
+from graphdl.data.numeric_times import is_monotonic
 from graphdl.data.options import ReadOptions
 from graphdl.data.sheet import Sheet
 from graphdl.data.times import Times
@@ -66,7 +67,7 @@ def find_long_table(
     if options.node:
         return _arranged(sheet, sheet.find_all(options.node), times)
     numeric = [column for column in columns if kind_of(sheet, column) == "number"]
-    repeats = 3 * len(pd.unique(times.clock)) <= 2 * sheet.n_rows
+    repeats = not is_monotonic(times.clock) and 3 * len(pd.unique(times.clock)) <= 2 * sheet.n_rows
     sure = options.value is not None or len(numeric) == 1
     if not (repeats or sure or _is_uneven(times.clock)):
         return None
@@ -147,7 +148,7 @@ def _are_many(table: LongTable, sheet: Sheet, numeric: list[int]) -> bool:
 def _is_uneven(clock: np.ndarray) -> bool:
     """Whether times come in bursts, as when sensors report seconds apart."""
     steps = np.diff(np.sort(clock))
-    return len(steps) > 0 and np.quantile(steps, 0.4) < 0.25 * steps.mean()
+    return len(steps) > 0 and np.mean(steps < 0.25 * steps.mean()) > 0.4
 
 
 def _arranged(sheet: Sheet, columns: list[int], times: Times) -> LongTable:

@@ -6,7 +6,7 @@ import numpy as np
 _MIN_DISTINCT = 10
 # A mark is one of the outermost few distinct values, and is compared with the next few.
 _OUTERMOST, _TAIL = 3, 4
-_BLOCK_CELLS = 500_000
+_BLOCK_CELLS, _SAMPLE_ROWS = 500_000, 4000
 
 _NINES = [
     float("9" * digits + end) for digits in range(3, 11) for end in ("", ".9", ".99", ".999", ".25")
@@ -29,15 +29,16 @@ def find_marks(values: np.ndarray) -> np.ndarray:
     [-999.0, -999.0]
     """
     marks = np.zeros(values.shape, dtype=bool)
-    if not values.size:
+    if not values.size or (len(values) > 4 * _SAMPLE_ROWS and _has_no_void(values)):
         return marks
     width = max(_BLOCK_CELLS // len(values), 1)
     blocks = [_outermost(values[:, at : at + width]) for at in range(0, values.shape[1], width)]
     value, count, share, distance, tail, spread, n_distinct = np.concatenate(blocks, axis=-1)
 
     size = np.abs(value)
-    long_code = (size > _HUGE) | np.isin(size.astype(np.float32), np.float32(_LONG_CODES))
-    short_code = np.isin(size.astype(np.float32), np.float32(_SHORT_CODES))
+    rounded = np.minimum(size, _HUGE).astype(np.float32)  # A code may have been a float32.
+    long_code = np.isin(rounded, np.array([*_LONG_CODES, _HUGE], dtype=np.float32))
+    short_code = np.isin(rounded, np.array(_SHORT_CODES, dtype=np.float32))
     # The only negative value of a column, and a whole number, such as -200 or -1.
     wrong_sign = (value < 0) & (value == np.round(value)) & (value + distance >= 0)
     needed = np.select(
@@ -64,6 +65,16 @@ def find_marks(values: np.ndarray) -> np.ndarray:
     for place, column in np.argwhere(is_mark):
         marks[:, column] |= values[:, column] == value[place, column]
     return marks
+
+
+def _has_no_void(values: np.ndarray) -> bool:
+    """Whether a sample and the extremes leave no room for a mark, which saves sorting it all."""
+    extremes = [np.fmin.reduce(values), np.fmax.reduce(values)]
+    sample = np.sort(np.vstack([values[:: len(values) // _SAMPLE_ROWS], *extremes]), axis=0)
+    *_, spread, n_distinct = _outermost(sample)[:, 0]
+    crosses_zero = (sample[:-1] < 0) & (sample[1:] >= 0)
+    voids = np.diff(sample, axis=0) > np.where(crosses_zero, 0.2, 0.6) * spread
+    return not voids.any() and bool((n_distinct >= _MIN_DISTINCT).all())
 
 
 def _outermost(values: np.ndarray) -> np.ndarray:

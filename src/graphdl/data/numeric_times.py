@@ -39,7 +39,7 @@ def is_steady(clock: np.ndarray) -> bool:
     """Whether nearly every move is in one direction. A long table starts anew for each sensor."""
     moves = np.diff(clock)
     rises, falls = np.count_nonzero(moves > 0), np.count_nonzero(moves < 0)
-    return max(rises, falls) >= 0.85 * max(rises + falls, 1)
+    return bool(np.maximum(rises, falls) >= 0.85 * np.maximum(rises + falls, 1))
 
 
 def calendar_dates(sheet: Sheet, columns: list[int], named: bool) -> Iterator[Found]:
@@ -59,7 +59,7 @@ def calendar_dates(sheet: Sheet, columns: list[int], named: bool) -> Iterator[Fo
             ]
         else:
             tries = [{column: roles} for roles in _COMPACT.get(n_digits, ())]
-        found = []
+        found: list[Found] = []
         for roles in filter(usable.issuperset, tries):
             fields = {
                 k: v

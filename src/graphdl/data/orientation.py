@@ -72,7 +72,7 @@ def transposed(sheet: Sheet) -> Sheet:
     spelling, names = sheet.spelling, sheet.header
 
     def whole() -> np.ndarray:
-        spelled = spelling().to_numpy(dtype=object)
+        spelled = np.vstack(list(spelling()))
         return np.vstack([spelled, np.array(names or [""] * spelled.shape[1], dtype=object)])
 
     def turn_back(series: np.ndarray) -> tuple[list[str] | None, np.ndarray]:
@@ -84,7 +84,7 @@ def transposed(sheet: Sheet) -> Sheet:
         cells,
         header,
         sheet.source,
-        spelling=lambda: pd.DataFrame(whole()[:, readings].T, dtype=object),
+        spelling=lambda: iter([whole()[:, readings].T]),
         notes=notes,
         form=replace(sheet.form, below=(), turn_back=turn_back),
     )

@@ -10,8 +10,6 @@ from graphdl.data.cells import cell_text
 from graphdl.data.sheet import Form, Spelling
 from graphdl.data.times import Times
 
-_BLOCK_CELLS = 200_000
-
 
 @dataclass
 class Placement:
@@ -49,24 +47,17 @@ class Placement:
         With `places`, each signal's row in `values`, the file gets the rows that it lacks.
         `clock` then has the time of each row of `values`.
         """
-        cells = self.spelling()
-        source = np.arange(len(cells))
-        own = signals = self.signals if places is None else places[self.signals]
+        own = self.signals if places is None else places[self.signals]
+        source, signals = np.arange(len(own)), own
         if places is not None and self.times is not None:
             source, signals = self._with_absent_rows(own, len(values))
-        is_added = signals != own[source]
-        blank = self._varying_columns(cells) if is_added.any() else []
-        size = len(source) if self.form.turn_back else _BLOCK_CELLS // cells.shape[1] + 1
-        size = max(size, min(500, len(source)))  # Each block has a cost for each column.
-        for start in range(0, len(source), size):
-            at = slice(start, start + size)
-            block = cells.iloc[source[at]].to_numpy(dtype=object, copy=True)
-            for place in np.flatnonzero(is_added[at]):
-                assert self.times is not None and clock is not None
-                like, signal = source[at][place], signals[at][place]
-                times = self.times.later(block[place], like, clock[signal] - clock[own[like]])
-                block[place, blank] = ""
-                block[place, list(times)] = list(times.values())
+        is_added, blocks = signals != own[source], self.spelling()
+        if is_added.any():
+            assert clock is not None
+            blocks = self._with_times(source, is_added, clock[signals] - clock[own[source]])
+        start = 0
+        for block in blocks:
+            at = slice(start, start := start + len(block))
             nodes = self.nodes[source[at]] if self.long else self.nodes
             index = signals[at, None], nodes
             put = (changed[index] | is_added[at, None]) & (nodes >= 0)
@@ -74,6 +65,25 @@ class Placement:
             block[rows, np.take(self.columns, columns)] = [
                 cell_text(value, self.form.decimal) for value in values[index][put].tolist()
             ]
+            yield block
+
+    def _with_times(
+        self, source: np.ndarray, is_added: np.ndarray, shifts: np.ndarray
+    ) -> Iterator[np.ndarray]:
+        """An added row keeps only what never changes, such as its station's name."""
+        assert self.times is not None
+        # As Arrow text, the whole file takes a fraction of the memory.
+        cells = pd.concat(pd.DataFrame(block, dtype=str) for block in self.spelling())
+        others = sorted(set(range(cells.shape[1])) - set(self.columns))
+        series = self.nodes[:, 0] if self.long else np.zeros(len(cells))
+        varies = (cells.iloc[:, others].groupby(series).nunique() > 1).any().to_numpy()
+        blank = [*self.columns, *np.compress(varies, others)]
+        for rows in np.array_split(np.arange(len(source)), len(source) // 5000 + 1):
+            block = cells.iloc[source[rows]].to_numpy(dtype=object, copy=True)
+            for place in np.flatnonzero(is_added[rows]):
+                times = self.times.later(block[place], source[rows[place]], shifts[rows[place]])
+                block[place, blank] = ""
+                block[place, list(times)] = list(times.values())
             yield block
 
     def _with_absent_rows(self, signals: np.ndarray, n_signals: int) -> tuple[np.ndarray, ...]:
@@ -93,10 +103,3 @@ class Placement:
         else:
             order = np.lexsort([time * direction, source])
         return source[order], time[order]
-
-    def _varying_columns(self, cells: pd.DataFrame) -> list[int]:
-        """An added row keeps only what never changes, such as its station's name."""
-        others = sorted(set(range(cells.shape[1])) - set(self.columns))
-        series = self.nodes[:, 0] if self.long else np.zeros(len(cells))
-        varies = (cells.iloc[:, others].groupby(series).nunique() > 1).any().to_numpy()
-        return [*self.columns, *np.compress(varies, others).tolist()]

@@ -61,7 +61,7 @@ def code_columns(sheet: Sheet, columns: list[int]) -> list[int]:
 
 def without_marks(sheet: Sheet, columns: list[int], known: Marks) -> tuple[Marks, list[str]]:
     """Turn the marks in some columns of a table into gaps. Return `marks_to_keep`, and notes."""
-    values, names = number_matrix(sheet, columns), [sheet.names[column] for column in columns]
+    values, names = number_matrix(sheet, columns).copy(), [sheet.names[c] for c in columns]
     marked = marks_in(values, names, known)
     sheet.values[:, columns] = np.where(marked, np.nan, values)
     for column in columns:
@@ -93,7 +93,9 @@ def marks_to_keep(values: np.ndarray, names: Sequence[str], marked: np.ndarray) 
 
 def describe_marks(values: np.ndarray, names: Sequence[str], marked: np.ndarray) -> list[str]:
     """A line for each mark, with its count and its columns."""
-    rows, columns = np.nonzero(marked) if marked.any() else ([], [])
+    if not marked.any():
+        return []
+    rows, columns = np.nonzero(marked)
     found, notes = values[rows, columns], []
     for mark in np.unique(found):
         holders = listed([names[column] for column in np.unique(columns[found == mark])], 4)

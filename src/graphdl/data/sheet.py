@@ -1,6 +1,6 @@
 """A file's cells under their column names, whatever the file's format."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
@@ -12,7 +12,8 @@ from graphdl.data.cells import cell_text, clean, key, listed
 from graphdl.data.options import Column
 from graphdl.errors import InputError
 
-Spelling = Callable[[], pd.DataFrame]
+Spelling = Callable[[], Iterator[np.ndarray]]
+BLOCK_CELLS = 200_000
 _ALL = slice(None)
 
 
@@ -33,7 +34,7 @@ class Form:
 class Sheet:
     """`values` has the cells that are numbers, and `text` each column that holds anything else.
 
-    `spelling()` gives every cell as the file spells it. Only writing a copy needs that.
+    `spelling()` gives the cells as the file spells them, in blocks of rows, for writing a copy.
     """
 
     values: np.ndarray
@@ -51,13 +52,12 @@ class Sheet:
     @classmethod
     def of(cls, cells: pd.DataFrame, header: list[str] | None, source: str, **rest: Any) -> "Sheet":
         """The sheet of a frame whose index has the rows' numbers."""
-        values = np.full(cells.shape, np.nan, order="F")
         is_number = np.array([dtype.kind in "iuf" for dtype in cells.dtypes], dtype=bool)
-        # A block at a time, which is quick for a wide frame and lean for a long one.
-        numeric = np.flatnonzero(is_number)
-        for block in np.array_split(numeric, cells.size // 2_000_000 + 1):
-            values[:, block] = cells.iloc[:, block].to_numpy(dtype=float, na_value=np.nan)
         text = {int(c): cells.iloc[:, c].reset_index(drop=True) for c in np.flatnonzero(~is_number)}
+        numbers = cells.copy(deep=False)
+        for column in text:
+            numbers.isetitem(column, np.nan)
+        values = numbers.to_numpy(dtype=float, copy=True)
         rest.setdefault("spelling", partial(_spelled, cells, rest.get("form", Form()).decimal))
         parts = np.zeros(len(cells), dtype=int)
         return cls(values, text, header, [source], parts, cells.index.to_numpy(), **rest)
@@ -84,7 +84,9 @@ class Sheet:
 
     @cached_property
     def has_numbers(self) -> np.ndarray:
-        return ~np.isnan(self.values).all(axis=0)
+        found = ~np.isnan(self.values[:100]).all(axis=0)
+        found[~found] = ~np.isnan(self.values[:, ~found]).all(axis=0)
+        return found
 
     def filled(self) -> np.ndarray:
         """Which cells hold anything."""
@@ -95,7 +97,11 @@ class Sheet:
 
     def column(self, column: int) -> pd.Series:
         """A column's cells: floats, text, or NaN where they are blank."""
-        return self.text[column] if column in self.text else pd.Series(self.values[:, column])
+        return (
+            self.text[column]
+            if column in self.text
+            else pd.Series(self.values[:, column], copy=False)
+        )
 
     def is_unnamed(self, column: int) -> bool:
         """Whether the header has a blank here, as it has over an exported index."""
@@ -161,8 +167,17 @@ class Sheet:
         return [position for position in found.values() if position is not None]
 
     def take(self, rows: Any = _ALL, columns: Any = _ALL) -> "Sheet":
-        """Some of the rows and columns, in the order given."""
+        """The rows that a mask chooses, and some columns in the order given."""
         kept, spelling = np.arange(len(self.names))[columns], self.spelling
+        chosen = np.zeros(self.n_rows, dtype=bool)
+        chosen[rows] = True
+
+        def spelled() -> Iterator[np.ndarray]:
+            start = 0
+            for block in spelling():
+                yield block[chosen[start : start + len(block)]][:, columns]
+                start += len(block)
+
         return replace(
             self,
             values=self.values[rows][:, columns],
@@ -174,7 +189,7 @@ class Sheet:
             header=self.header and [self.header[column] for column in kept],
             parts=self.parts[rows],
             row_numbers=self.row_numbers[rows],
-            spelling=lambda: spelling().iloc[rows, columns].set_axis(range(len(kept)), axis=1),
+            spelling=spelled,
         )
 
     def without_rows(self, unwanted: np.ndarray, why: str) -> "Sheet":
@@ -186,7 +201,7 @@ class Sheet:
 
     def without_empty_rows(self) -> "Sheet":
         """The sheet less the rows that hold nothing."""
-        return self.without_rows(~self.filled().any(axis=1), "empty")
+        return self.without_rows(self.filled().sum(axis=1) == 0, "empty")
 
 
 def stack(sheets: Sequence[Sheet]) -> Sheet:
@@ -216,16 +231,14 @@ def stack(sheets: Sequence[Sheet]) -> Sheet:
         sources=[part.source for part in parts],
         parts=np.repeat(np.arange(len(parts)), [part.n_rows for part in parts]),
         row_numbers=np.concatenate([part.row_numbers for part in parts]),
-        spelling=lambda: pd.concat([spelling() for spelling in spellings]),
+        spelling=lambda: (block for spelling in spellings for block in spelling()),
         notes=[note for part in parts for note in part.notes],
         form=replace(first.form, decimal=decimal),
     )
 
 
-def _spelled(cells: pd.DataFrame, decimal: str | None) -> pd.DataFrame:
-    def spell(column: pd.Series) -> pd.Series:
-        codes, distinct = pd.factorize(column)
-        texts = [cell_text(cell, decimal) for cell in distinct.tolist()]
-        return pd.Series(np.array([*texts, ""], dtype=object)[codes], dtype=str)
-
-    return pd.DataFrame({place: spell(column) for place, (_, column) in enumerate(cells.items())})
+def _spelled(cells: pd.DataFrame, decimal: str | None) -> Iterator[np.ndarray]:
+    size = BLOCK_CELLS // cells.shape[1] + 100
+    for start in range(0, len(cells), size):
+        block = cells.iloc[start : start + size].astype(object)
+        yield np.frompyfunc(cell_text, 2, 1)(block.where(block.notna(), "").to_numpy(), decimal)

@@ -81,9 +81,10 @@ def signals_of(
         "marks": marks_to_keep(values, found.names, marked),
         **provenance(sheet, options),
     }
-    marks = values[marked]
-    values[marked] = np.nan
-    gaps = np.isnan(values)
+    gaps, marks = np.isnan(values), np.empty(0)
+    if marked.any():
+        marks, gaps = values[marked], gaps | marked
+        values = np.where(marked, np.nan, values)
     if model is None:
         _check_size(found, gaps)
         if n_gaps := int(np.count_nonzero(gaps)):

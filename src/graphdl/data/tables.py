@@ -96,7 +96,7 @@ def read_table(paths: Paths, *, target: Column, **options: Any) -> Table:
         **provenance(table, chosen),
     }
     notes += encoding_notes + _near_copies(features, values, schema["features"])
-    return Table(features, values, groups, schema, notes, times and times.clock)
+    return Table(features, values, groups, schema, notes, times.clock if times else None)
 
 
 def _times(table: Sheet, options: ReadOptions, exempt: set[int]) -> Times | None:

@@ -39,8 +39,8 @@ def timeline_of(
 ) -> Timeline:
     """`step` is that of a model's training data. With `runs`, the clock may start anew."""
     order, notes = np.argsort(clock, kind="stable"), []
-    n_repeats = int(np.count_nonzero(np.diff(clock[order]) == 0))
-    if n_repeats:
+    intervals = np.diff(clock[order])
+    if n_repeats := int(np.count_nonzero(intervals == 0)):
         where_again = where(int(np.argmax(pd.Series(clock).duplicated())))
         # Clocks go back in autumn, and trials restart: the file's order is then the true one.
         direction = -1 if np.median(np.diff(clock)) < 0 else 1
@@ -54,10 +54,10 @@ def timeline_of(
                 "columns of the time with --time, or the column of separate runs with --group"
             )
         order = as_given if runs or moves.min() >= -3600 else order
+        intervals = np.diff(clock[order])
         notes.append(f"{where_again}: a time repeats with other readings; both rows are kept.")
     if (np.diff(order) != 1).any():
         notes.append("Rows are put in time order.")
-    intervals = np.diff(clock[order])
     forward = intervals[intervals > 0]
     usual = float(np.quantile(forward, 0.5, method="lower")) if len(forward) else step or 1.0
     if step and not 0.8 < usual / step < 1.25:

@@ -127,7 +127,7 @@ def _written_date(
     readings = [times for times, n in zip(readings, n_unread, strict=True) if n == min(n_unread)]
     if not gaps:
         _refuse_unread(sheet, column, readings[0].clock)
-    if all(np.array_equal(times.clock, readings[0].clock, equal_nan=True) for times in readings):
+    if all(np.array_equal(each.clock, readings[0].clock, equal_nan=True) for each in readings[1:]):
         readings = readings[:1]
     readings = [
         _with_time_of_day(sheet, times, columns, bool(options.time), gaps) for times in readings
