@@ -20,6 +20,7 @@ FORMAT_VERSION = 1
 
 # Where the classes that earlier files name are now.
 MOVED = {
+    "graphdl.restoration.spacetime.Experts": "graphdl.restoration.filler.format1.Experts",
     "graphdl.restoration.dictionary.Usage": "graphdl.dictionaries.usage.Usage",
     "graphdl.restoration.tikhonov.Smoother": "graphdl.restoration.tikhonov.GraphFilter",
 }

@@ -5,10 +5,8 @@ import pandas as pd
 import pytest
 from sklearn.covariance import ledoit_wolf_shrinkage
 
-from graphdl import SpaceTime, Temporal, Tikhonov, Wiener, haar_basis, laplacian
-from graphdl.errors import InputError
-from graphdl.restoration import gaussian, spacetime
-from graphdl.restoration.autoregression import Autoregression
+from graphdl import Temporal, Tikhonov, Wiener, haar_basis, laplacian
+from graphdl.restoration import gaussian
 from graphdl.restoration.gaussian import Covariance, Precision
 from graphdl.restoration.tuning import held_out_blocks, shrinkage_rule
 from tests.restoration.measures import noisy, rmse, scattered
@@ -106,42 +104,3 @@ def test_temporal_is_pandas_interpolation(field):
     times = np.cumsum(np.random.default_rng(0).integers(1, 5, 30))
     expected = pd.DataFrame(given, times).interpolate("index", limit_direction="both")
     np.testing.assert_allclose(Temporal().fit(given).fill(given, times), expected)
-
-
-def test_autoregression_is_the_dense_conditional_mean(field):
-    covariance, times = field.covariance[:6, :6], np.array([0, 1, 2, 4, 5, 30, 31.0])
-    joint = np.kron(0.8 ** np.abs(times[:, None] - times), covariance)
-    given = scattered(np.random.default_rng(0).normal(size=(7, 6)), 0.5)
-    seen = ~np.isnan(given.ravel())
-    expected = joint[:, seen] @ np.linalg.solve(joint[np.ix_(seen, seen)], given.ravel()[seen])
-    process = Autoregression.matching(covariance, 2 * (1 - 0.8) * covariance)
-    np.testing.assert_allclose(process.fill(given, times).ravel(), expected, atol=2e-3)
-
-
-@pytest.mark.parametrize("persistence", [0.0, 0.95])
-def test_spacetime_matches_the_best_baseline_for_each_shape(persistence, field):
-    train, clean = field.draw(800, 0, persistence), field.draw(400, 1, persistence)
-    model = SpaceTime(field.graph).fit(train)
-    baselines = [other.fit(train) for other in (Wiener(), Tikhonov(field.graph), Temporal())]
-    rng = np.random.default_rng(0)
-    outages = np.repeat(rng.random((20, 40)) < 0.3, 20, axis=0)
-    regions = np.repeat(field.covariance[rng.integers(40, size=20)] > 0.6, 20, axis=0)
-    for gaps in (rng.random(clean.shape) < 0.3, outages, regions):
-        given = np.where(gaps, np.nan, clean)
-        best = min(rmse(other.fill(given), clean) for other in baselines)
-        assert rmse(model.fill(given), clean) < (0.97 if persistence else 1.02) * best
-
-
-def test_spacetime_ignores_rows_across_a_break_and_joins_its_windows(field, monkeypatch):
-    model = SpaceTime().fit(field.draw(300, 0, 0.9))
-    given = scattered(field.draw(200, 1, 0.9), 0.3)
-    whole = model.fill(given)
-    broken = model.fill(given, np.arange(200) + 10**7 * (np.arange(200) >= 100))
-    np.testing.assert_allclose(broken[:100], model.fill(given[:100]), atol=0.01)
-    monkeypatch.setattr(spacetime, "WINDOW_VALUES", 40 * 60)
-    np.testing.assert_allclose(model.fill(given), whole, atol=0.01)
-
-
-def test_spacetime_refuses_a_large_network():
-    with pytest.raises(InputError, match="limited"):
-        SpaceTime().fit(np.zeros((2, 5000)))

@@ -1,0 +1,1 @@
+"""The parts of `SpaceTime`. docs/filling.md tells how they work together."""

@@ -1,0 +1,147 @@
+"""The linear estimates: conditional means of Gaussian processes over nodes and time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from graphdl.restoration.autoregression import Autoregression
+from graphdl.restoration.filler import covariance
+from graphdl.restoration.filler.cycle import best_width, phases_of, profile
+
+# One autoregression matches the changes over a step, and another those over several.
+LAGS = (1, 6)
+MIN_CHANGES = 10
+TOLERANCE = 3e-3
+MIN_STEP = 0.1
+N_FOLDS, N_BLOCKS = 4, 12
+OFFSET_ROWS = 96
+
+
+@dataclass(eq=False)
+class Linear:
+    """Each node's mean at each phase of the cycle, and processes for the deviations from it."""
+
+    means: np.ndarray
+    fast: Autoregression
+    slow: Autoregression
+
+    def layers(self, scores: np.ndarray, times: np.ndarray) -> dict[str, np.ndarray]:
+        """Arrays like `scores`: the estimates, and each value less what its row suggests."""
+        means = self.means[phases_of(times, len(self.means))].astype(np.float32)
+        within_row = Autoregression(self.fast.modes, np.zeros(scores.shape[1]))
+        precision = (self.fast.modes @ self.fast.modes.T).astype(np.float32)
+        means += _offsets(scores - means, within_row, precision)
+        deviations, times = scores - means, _spaced(times)
+        fast = self.fast.fill(deviations, times, TOLERANCE)
+        return {
+            "fast": means + fast,
+            "slow": means + self.slow.fill(deviations, times, TOLERANCE),
+            "row": means + within_row.fill(deviations, times, 3 * TOLERANCE),
+            "mean": means,
+            "residual": fast @ (precision / precision.diagonal()),
+        }
+
+
+class Training:
+    """Training rows, completed and with tuned settings, from any part of which models are made."""
+
+    def __init__(
+        self, scores: np.ndarray, times: np.ndarray, period: int, kernels: list[np.ndarray]
+    ) -> None:
+        self.scores, self.times, self.period, self.kernels = scores, times, period, kernels
+        self.phases = phases_of(times, period)
+        self.width = best_width(scores, times, period)
+        self.folds = np.arange(len(times)) * N_BLOCKS // len(times) % N_FOLDS
+        self.drawn = self.filled = scores
+        if np.isnan(scores).any():
+            self._complete()
+        self._tune(N_FOLDS)
+
+    def model(self, kept: np.ndarray) -> Linear:
+        """Learn from the rows that the mask `kept` marks."""
+        means = self._means(kept)
+        deviations = self.drawn - means[self.phases].astype(np.float32)
+
+        def estimate(lag: int) -> np.ndarray:
+            rows = self._changes(deviations, kept, lag)
+            if lag and len(rows) < MIN_CHANGES:
+                return 2 * estimate(0)  # That of independent rows.
+            return covariance.mixed(covariance.versions(rows, self.kernels), self.weights[lag])
+
+        spread = estimate(0)
+        return Linear(means, *(Autoregression.matching(spread, estimate(k), k) for k in LAGS))
+
+    def _means(self, kept: np.ndarray) -> np.ndarray:
+        """The course comes from the readings, and the level from the completed rows.
+
+        A node that was read in one season only would otherwise keep that season's level.
+        """
+        means = profile(self.scores[kept], self.phases[kept], self.period, self.width)
+        return means + (self.filled[kept] - means[self.phases[kept]]).mean(axis=0)
+
+    def _changes(self, deviations: np.ndarray, kept: np.ndarray, lag: int) -> np.ndarray:
+        """The changes over `lag` steps among the kept rows, or for no lag those rows themselves."""
+        if not lag:
+            return deviations[kept]
+        spans = self.times[lag:] - self.times[:-lag]
+        first = np.flatnonzero(kept[lag:] & kept[:-lag] & (spans < 1.5 * lag))
+        return deviations[first + lag] - deviations[first]
+
+    def _tune(self, n_folds: int) -> None:
+        folds: dict[int, list] = {lag: [] for lag in (0, *LAGS)}
+        for fold in range(n_folds):
+            kept = self.folds != fold
+            deviations = self.drawn - self._means(kept)[self.phases].astype(np.float32)
+            for lag, found in folds.items():
+                parts = covariance.versions(self._changes(deviations, kept, lag), self.kernels)
+                found.append((parts, self._changes(deviations, ~kept, lag)))
+        self.weights = {lag: covariance.likeliest_weights(found) for lag, found in folds.items()}
+
+    def _complete(self) -> None:
+        """Stochastic EM. Conditional means in the gaps would make the nodes seem too alike."""
+        rng, times = np.random.default_rng(0), _spaced(self.times)
+        means = profile(self.scores, self.phases, self.period, self.width)
+        deviations = self.scores - means[self.phases].astype(np.float32)
+        sd = np.sqrt(np.nanmean(deviations**2, axis=0) + 1e-6)
+        spread = covariance.pairwise(deviations / sd) * np.outer(sd, sd)
+        changes = np.diff(deviations / sd, axis=0)
+        change = (np.nansum(changes**2) + 1) / (np.isfinite(changes).sum() + 1)
+        process = Autoregression.matching(spread, max(change, 0.02) * spread)
+        for turn in range(2 if np.isnan(deviations).mean() < 0.15 else 3):
+            if turn:
+                self._tune(1)
+                model = self.model(np.ones(len(times), bool))
+                means, process = model.means, model.fast
+            expected = means[self.phases].astype(np.float32)
+            guess = expected + process.draw(times, rng).astype(np.float32)
+            self.filled = expected + process.fill(self.scores - expected, times, TOLERANCE)
+            self.drawn = guess + process.fill(self.scores - guess, times, TOLERANCE)
+
+
+def _spaced(times: np.ndarray) -> np.ndarray:
+    """Times with no step so short that float32 could not solve for it."""
+    return np.cumsum(np.maximum(np.diff(times, prepend=times[0]), MIN_STEP))
+
+
+def _offsets(deviations: np.ndarray, process: Autoregression, precision: np.ndarray) -> np.ndarray:
+    """The shifts of nodes that stand far from where the others put them, all through the rows.
+
+    A shifted node makes its neighbours look shifted too, so they are taken one at a time.
+    """
+    rows = deviations[:: -(-len(deviations) // OFFSET_ROWS)]
+    seen, roots = ~np.isnan(rows), np.sqrt(precision.diagonal())
+    counts = np.maximum(seen.sum(axis=0), 1)
+    offsets, nodes = np.zeros_like(roots), np.arange(len(roots))
+    for _ in range(8 + len(roots) // 8):
+        filled = process.fill(rows - offsets, np.arange(len(rows)), 10 * TOLERANCE)
+        ordered = np.sort(np.where(seen, filled @ precision / roots, np.inf), axis=0)
+        medians = np.nan_to_num(ordered[(counts - 1) // 2, nodes], posinf=0)
+        excess = np.abs(medians) / (1.5 + 4 / np.sqrt(counts))
+        shifted = offsets != 0
+        if excess.max() < 1 and np.abs(medians[shifted]).max(initial=0) < 0.1:
+            break
+        shifted[excess.argmax()] |= excess.max() >= 1
+        # They move together, because each one's residual depends on the others' offsets.
+        block = precision[np.ix_(shifted, shifted)]
+        offsets[shifted] += np.linalg.solve(block, (medians * roots)[shifted])
+    return offsets
