@@ -112,8 +112,11 @@ def _strongest_period(grid: np.ndarray) -> int:
         heights[period] = (covariance[lags] - around) @ pairs[lags] / max(pairs[lags].sum(), 1)
     best = 2 + int(heights[2:].argmax())
     # A week of days also repeats by the day.
-    divisors = (period for period in range(2, best) if best % period == 0)
-    return next((period for period in divisors if heights[period] > 0.6 * heights[best]), best)
+    for count in range(best // 2, 1, -1):
+        period = round(best / count)
+        if abs(period * count - best) <= 0.005 * best and heights[period] > 0.5 * heights[best]:
+            return period
+    return best
 
 
 def _explained(grid: np.ndarray, period: int) -> float:

@@ -77,7 +77,7 @@ class Training:
         A node that was read in one season only would otherwise keep that season's level.
         """
         means = profile(self.scores[kept], self.phases[kept], self.period, self.width)
-        return means + (self.filled[kept] - means[self.phases[kept]]).mean(axis=0)
+        return means + (self.filled - means[self.phases])[kept].sum(axis=0) / max(kept.sum(), 1)
 
     def _changes(self, deviations: np.ndarray, kept: np.ndarray, lag: int) -> np.ndarray:
         """The changes over `lag` steps among the kept rows, or for no lag those rows themselves."""

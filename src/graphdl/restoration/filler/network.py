@@ -4,6 +4,7 @@ scikit-learn's networks cannot take this loss, and its fast trees cannot be stor
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -40,8 +41,7 @@ class Network:
         scale = np.abs(sample - centre).mean(axis=0) + np.float32(1e-3)
         sizes = (table.shape[1], *HIDDEN, 3 + cells.shifts.shape[1])
         weights = [
-            rng.standard_normal(shape, np.float32) * shape[0] ** -0.5
-            for shape in zip(sizes[:-1], sizes[1:], strict=True)
+            rng.standard_normal(shape, np.float32) * shape[0] ** -0.5 for shape in pairwise(sizes)
         ]
         weights[-1][:] = 0
         biases = [np.zeros(size, np.float32) for size in sizes[1:]]
