@@ -22,6 +22,7 @@ FORMAT_VERSION = 1
 MOVED = {
     "graphdl.restoration.spacetime.Experts": "graphdl.restoration.filler.format1.Experts",
     "graphdl.restoration.dictionary.Usage": "graphdl.dictionaries.usage.Usage",
+    "graphdl.restoration.prior.Settings": "graphdl.restoration.prior.PriorWeights",
     "graphdl.restoration.tikhonov.Smoother": "graphdl.restoration.tikhonov.GraphFilter",
 }
 

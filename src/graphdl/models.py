@@ -130,8 +130,10 @@ class SignalModel:
         if step and as_dates(times) is not None and not getattr(self.estimator, "clock_", None):
             clock = replace(Clock.of(times) or Clock(step, 0), step_seconds=step)
             times = in_steps(times, len(signals), clock)
-        filled = self._unscaled(self.estimator.fill(signals / self.scale, times=times))
-        return np.where(np.isnan(signals), filled, signals)[:, back]
+        scaled = signals if self.scale == 1 else signals / self.scale
+        filled = self._unscaled(self.estimator.fill(scaled, times=times))
+        np.copyto(filled, signals, where=~np.isnan(signals))
+        return filled[:, back]
 
     def _in_model_order(self, values: Any) -> tuple[np.ndarray, np.ndarray | slice]:
         """The values with their columns in the model's order, and what puts them back."""
@@ -142,14 +144,16 @@ class SignalModel:
         return _numbers(values, None)[:, places], places_of(given, nodes, "the model")
 
     def _unscaled(self, values: np.ndarray) -> np.ndarray:
-        """Rounding must not carry an estimate that lies on a bound across it."""
-        result = values * self.scale
-        if (ranges := getattr(self.estimator, "ranges_", None)) is not None:
-            for bounds in (ranges.floor, ranges.ceiling):
-                if np.isfinite(bounds).any():
-                    exact = [float(f"{bound * self.scale:.14g}") for bound in bounds]
-                    result = np.where(values == bounds, np.array(exact, result.dtype), result)
-        return result
+        """Work in place. Rounding must not carry an estimate that lies on a bound across it."""
+        ranges = getattr(self.estimator, "ranges_", None)
+        limits = [] if ranges is None else [ranges.floor, ranges.ceiling]
+        on_bounds = [(bounds, values == bounds) for bounds in limits if np.isfinite(bounds).any()]
+        values *= self.scale
+        for bounds, cells in on_bounds:
+            np.copyto(
+                values, [float(f"{bound * self.scale:.14g}") for bound in bounds], where=cells
+            )
+        return values
 
     def _denoiser(self) -> Any:
         if not hasattr(self.estimator, "denoise"):

@@ -8,7 +8,8 @@ from sklearn.covariance import ledoit_wolf_shrinkage
 from graphdl import Temporal, Tikhonov, Wiener, haar_basis, laplacian
 from graphdl.restoration import gaussian
 from graphdl.restoration.gaussian import Covariance, Precision
-from graphdl.restoration.tuning import held_out_blocks, shrinkage_rule
+from graphdl.restoration.tuning import held_out_blocks
+from graphdl.samples import shrinkage_rule
 from tests.restoration.measures import noisy, rmse, scattered
 
 

@@ -41,8 +41,9 @@ def filled(model: Any, X: Any, times: Any, estimate: Estimate) -> list[np.ndarra
     gaps = np.isnan(signals)
     results = []
     for values in estimates:
-        result = np.empty(signals.shape, signals.dtype)
-        result[order] = values
+        result = values.astype(signals.dtype, copy=np.may_share_memory(values, signals))
+        if not isinstance(order, slice):
+            result = result[np.argsort(order)]
         np.copyto(result, signals, where=~gaps)
         results.append(result)
     return results

@@ -18,10 +18,15 @@ def clip_to_bounds(
     """
     if ranges is None:
         return
-    for bounds, sign, clip in ((ranges.floor, -1, np.maximum), (ranges.ceiling, 1, np.minimum)):
+    for bounds, sign, beyond, clip in (
+        (ranges.floor, -1, np.less, np.maximum),
+        (ranges.ceiling, 1, np.greater, np.minimum),
+    ):
         for bound in np.unique(bounds[np.isfinite(bounds)]):
-            nodes = np.flatnonzero(bounds == bound)
-            crossing = sign * (readings[:, nodes] - bound) > margin
+            sharing = np.flatnonzero(bounds == bound)
+            # A slice of all nodes copies nothing.
+            nodes = slice(None) if len(sharing) == len(bounds) else sharing
+            crossing = beyond(readings[:, nodes], bound + sign * margin)
             holds = ~crossing.any(axis=1)[:, None] & (crossing.mean(axis=0) <= CROSSING_SHARE)
             for estimate in estimates:
                 values = estimate[:, nodes]

@@ -15,7 +15,7 @@ from sklearn.base import clone
 from graphdl.dictionaries.usage import Usage, faint_nodes
 from graphdl.restoration.base import denoised, filled, noise_level
 from graphdl.restoration.gaussian import Covariance
-from graphdl.restoration.prior import Prior, Settings
+from graphdl.restoration.prior import Prior, PriorWeights
 from graphdl.restoration.restorer import Restorer
 from graphdl.restoration.tuning import MULTISCALE, SHRINKAGE, Folds, completed, rank_limit
 from graphdl.samples import node_units, shrinkage_rule
@@ -60,7 +60,7 @@ def _plain(model: Any) -> Restorer:
     rank = rank_limit(len(model.mean_), MAX_RANK)
     implied = _implied_covariance(model, model.usage_, rank)
     prior = Prior(model.mean_.astype(float), model.variances_, rank, dictionary=implied)
-    return Restorer.untuned(prior, Settings(blend=0.0, shrinkage=model.shrinkage_))
+    return Restorer.untuned(prior, PriorWeights(blend=0.0, shrinkage=model.shrinkage_))
 
 
 def _blended(model: Any) -> Restorer:
@@ -68,7 +68,7 @@ def _blended(model: Any) -> Restorer:
     rows, gaps = completed(model.training_rows_)
     prior = _blended_prior(model, rows)
     blend = 0.5 if model.blend == "auto" else float(model.blend)
-    start = Settings(blend, multiscale=0.2, shrinkage=shrinkage_rule(rows), adaptivity=0.4)
+    start = PriorWeights(blend, multiscale=0.2, shrinkage=shrinkage_rule(rows), adaptivity=0.4)
     if model.blend != "auto" or rows.shape[1] > MAX_SEARCHED_NODES:
         return Restorer.untuned(prior, start)
     # Atoms remember their training signals, so each fold needs a dictionary of its own.
@@ -92,7 +92,7 @@ def _standardised(model: Any) -> Restorer:
     units = node_units(model.training_rows_)
     rows, _ = completed(model.training_rows_ / units)
     prior = Prior.of(rows, rank_limit(len(units), MAX_BLENDED_RANK)).scaled(units)
-    restorer = Restorer.untuned(prior, Settings(shrinkage=max(shrinkage_rule(rows), 0.03)))
+    restorer = Restorer.untuned(prior, PriorWeights(shrinkage=max(shrinkage_rule(rows), 0.03)))
     restorer.units = units
     return restorer
 

@@ -20,7 +20,7 @@ MAX_OVERSHOOT = 1.5
 
 
 @dataclass(frozen=True)
-class Settings:
+class PriorWeights:
     """The weights in the prior, each between 0 and 1."""
 
     blend: float = 1.0  # w
@@ -68,7 +68,7 @@ class Prior:
         """The typical deviation of a node from its mean; 1 if the signals never vary."""
         return float(np.sqrt(self.variances.mean())) or 1.0
 
-    def covariance(self, settings: Settings) -> Covariance:
+    def covariance(self, settings: PriorWeights) -> Covariance:
         """C. With a basis, the nodes' own variances are made diagonal in it, so C inverts fast."""
         shared = self._shared(settings)
         if not settings.multiscale:
@@ -78,7 +78,7 @@ class Prior:
         details = settings.multiscale * (1 - settings.shrinkage) * self.basis_variances
         return Covariance(self.basis.transform(shared.factors), nodes + details, self.basis)
 
-    def denoiser(self, settings: Settings, noise_sd: float) -> Operator:
+    def denoiser(self, settings: PriorWeights, noise_sd: float) -> Operator:
         """The map from noisy deviations y to y - σ²(C + σ²I)⁻¹y, their posterior mean."""
         variance = noise_sd**2
         precision = Precision(self.covariance(settings), variance)
@@ -99,7 +99,7 @@ class Prior:
         return denoise
 
     def _adapted(
-        self, settings: Settings, pilot: np.ndarray, noise_variance: float
+        self, settings: PriorWeights, pilot: np.ndarray, noise_variance: float
     ) -> tuple[Operator, np.ndarray]:
         """C + σ²I for each signal, with variances that follow a first estimate of it.
 
@@ -127,11 +127,11 @@ class Prior:
 
         return multiply, details + basis.vector_means(nodes)
 
-    def _floor(self, settings: Settings, variances: np.ndarray | None = None) -> np.ndarray:
+    def _floor(self, settings: PriorWeights, variances: np.ndarray | None = None) -> np.ndarray:
         own = (1 - settings.evenness) * (self.variances if variances is None else variances)
         return settings.shrinkage * (own + settings.evenness * self.spread**2)
 
-    def _shared(self, settings: Settings) -> Covariance:
+    def _shared(self, settings: PriorWeights) -> Covariance:
         """The part of C that is the same for all signals."""
         if settings.blend not in self._blends:
             weighted = ((settings.blend, self.sample), (1 - settings.blend, self.dictionary))

@@ -7,7 +7,7 @@ from scipy.optimize import brentq
 from scipy.special import chdtr
 
 from graphdl.restoration.gaussian import Precision
-from graphdl.restoration.prior import Prior, Settings
+from graphdl.restoration.prior import Prior, PriorWeights
 from graphdl.restoration.rows import in_blocks
 from graphdl.samples import evenly_spaced
 
@@ -28,10 +28,10 @@ class Restorer:
     """
 
     prior: Prior
-    low_noise: Settings
-    high_noise: Settings
-    filling: Settings
-    plain_filling: Settings
+    low_noise: PriorWeights
+    high_noise: PriorWeights
+    filling: PriorWeights
+    plain_filling: PriorWeights
     units: np.ndarray | None = None
     faint_nodes: np.ndarray | None = None
     for_faint_nodes: "Restorer | None" = None
@@ -48,7 +48,7 @@ class Restorer:
         return in_blocks(denoiser, noisy, self.prior.mean)
 
     @classmethod
-    def untuned(cls, prior: Prior, settings: Settings) -> "Restorer":
+    def untuned(cls, prior: Prior, settings: PriorWeights) -> "Restorer":
         filling = replace(settings, adaptivity=0.0)
         return cls(prior, settings, settings, filling, replace(filling, multiscale=0.0))
 
@@ -100,9 +100,9 @@ class Restorer:
             most += 1
         return float(np.exp(brentq(lambda x: np.log1p(misfit(x)), least, most, xtol=5e-3)))
 
-    def _settings_at(self, noise_sd: float) -> Settings:
+    def _settings_at(self, noise_sd: float) -> PriorWeights:
         """Interpolate between the two tuned levels, in quarters so that few blends are cached."""
         position = np.log(noise_sd / self.prior.spread / LOW_NOISE) / np.log(HIGH_NOISE / LOW_NOISE)
         share = round(4 * min(max(position, 0), 1)) / 4
         low, high = asdict(self.low_noise), asdict(self.high_noise)
-        return Settings(**{name: low[name] + share * (high[name] - low[name]) for name in low})
+        return PriorWeights(**{name: low[name] + share * (high[name] - low[name]) for name in low})

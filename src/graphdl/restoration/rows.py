@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from graphdl.samples import evenly_spaced, observed_means  # noqa: F401
 from graphdl.threads import map_blocks
 
 BLOCK_VALUES = 2**16

@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 
 from graphdl.restoration.gaussian import Precision
-from graphdl.restoration.prior import Prior, Settings
+from graphdl.restoration.prior import Prior, PriorWeights
 from graphdl.restoration.restorer import HIGH_NOISE, LOW_NOISE, Restorer
 from graphdl.restoration.rows import in_blocks
-from graphdl.samples import MAX_TRAINING_VALUES, evenly_spaced, observed_means, shrinkage_rule  # noqa: F401
+from graphdl.samples import MAX_TRAINING_VALUES, evenly_spaced, observed_means
 
 Ladders = Mapping[str, Sequence[float]]
 
@@ -65,7 +65,7 @@ class Folds:
             hidden = rng.random(clean.shape) < HIDDEN_SHARE
             self.folds.append((prior, clean, scored, rng.standard_normal(clean.shape), hidden))
 
-    def denoising_error(self, settings: Settings, noise_sd: float) -> float:
+    def denoising_error(self, settings: PriorWeights, noise_sd: float) -> float:
         return sum(
             np.sum(
                 scored * (prior.denoiser(settings, noise_sd)(clean + noise_sd * noise) - clean) ** 2
@@ -73,7 +73,7 @@ class Folds:
             for prior, clean, scored, noise, _ in self.folds
         )
 
-    def filling_error(self, settings: Settings) -> float:
+    def filling_error(self, settings: PriorWeights) -> float:
         error = 0.0
         for prior, clean, scored, _, hidden in self.folds:
             filled = Precision(prior.covariance(settings)).fill(np.where(hidden, np.nan, clean))
@@ -89,20 +89,22 @@ class Folds:
         return other
 
     def denoising_settings(
-        self, prior: Prior, ladders: Ladders, start: Settings
-    ) -> tuple[Settings, Settings]:
+        self, prior: Prior, ladders: Ladders, start: PriorWeights
+    ) -> tuple[PriorWeights, PriorWeights]:
         """The best settings for low noise and for high noise."""
         high_sd, low_sd = HIGH_NOISE * prior.spread, LOW_NOISE * prior.spread
         high = descend(lambda settings: self.denoising_error(settings, high_sd), ladders, start)
         low = descend(lambda settings: self.denoising_error(settings, low_sd), ladders, high)
         return low, high
 
-    def restorer(self, prior: Prior, ladders: Ladders, start: Settings) -> Restorer:
+    def restorer(self, prior: Prior, ladders: Ladders, start: PriorWeights) -> Restorer:
         """Tune for noise and then for gaps."""
         low, high = self.denoising_settings(prior, ladders, start)
         return Restorer(prior, low, high, *self.filling_settings(ladders, high))
 
-    def filling_settings(self, ladders: Ladders, start: Settings) -> tuple[Settings, Settings]:
+    def filling_settings(
+        self, ladders: Ladders, start: PriorWeights
+    ) -> tuple[PriorWeights, PriorWeights]:
         """The best settings for gaps with the multiscale part, and without it."""
         free = {name: rungs for name, rungs in ladders.items() if name != "adaptivity"}
         best = descend(self.filling_error, free, replace(start, adaptivity=0.0))
@@ -158,7 +160,7 @@ def completed(signals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     for _ in range(3):
         # Few axes and a firm floor, or each row would only recall its own earlier filling.
         prior = Prior.of(filled, rank_limit(rows.shape[1], min(32, len(rows) // 8)))
-        precision = Precision(prior.covariance(Settings(shrinkage=0.03)))
+        precision = Precision(prior.covariance(PriorWeights(shrinkage=0.03)))
         filled[incomplete] = in_blocks(precision.fill, rows[incomplete], prior.mean)
     return filled, gaps
 

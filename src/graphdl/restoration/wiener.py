@@ -4,7 +4,7 @@ import numpy as np
 
 from graphdl.needs import DENSE_NODES, Needs
 from graphdl.restoration.base import Denoiser
-from graphdl.restoration.prior import Prior, Settings
+from graphdl.restoration.prior import Prior, PriorWeights
 from graphdl.restoration.restorer import Restorer
 from graphdl.restoration.tuning import SHRINKAGE, Folds, completed, rank_limit
 from graphdl.samples import node_units, shrinkage_rule
@@ -33,7 +33,7 @@ class Wiener(Denoiser):
         rows, gaps = completed(signals / units)
         rank = rank_limit(rows.shape[1], MAX_RANK)
         folds = Folds(lambda kept: Prior.of(rows[kept], rank), rows, gaps)
-        start = Settings(shrinkage=shrinkage_rule(rows))
+        start = PriorWeights(shrinkage=shrinkage_rule(rows))
         # Noise is alike on all nodes in the data's own units, so denoising returns to them.
         prior = Prior.of(rows, rank).scaled(units)
         low, high = folds.scaled(units).denoising_settings(prior, SHRINKAGE, start)
