@@ -18,7 +18,7 @@ from benchmarks.lasso import alpha_for, objectives
 from graphdl import KSVD, LassoCoder, lasso
 from graphdl.threads import thread_count
 
-# SPAMS's default batch. More batches would only let the peers overfit these few signals.
+# SPAMS's default batch. Each peer learns from so many batches.
 BATCH, N_BATCHES = 512, 10
 MAX_PASSES = 30
 STREAM = 1_000_000
@@ -109,7 +109,8 @@ def l1_problems() -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
     if (data := traffic()) is not None:
         yield "pems_la", *data.centred()[:2]
     for size in SIZES:
-        problem = Problem(*size)
+        # Enough signals for the peers to see each only once.
+        problem = Problem(size[0], BATCH * N_BATCHES, size[2])
         yield f"N = {size[0]}", problem.train, problem.test
 
 

@@ -30,5 +30,7 @@ def test_twins_are_those_of_the_gram_matrix(form, n_entries):
     rank = rng.permutation(200)
     expected = ((abs(atoms @ atoms.T) > MAX_COHERENCE) & (rank > rank[:, None])).any(axis=1)
     assert 10 < expected.sum() < 70
-    marks = has_senior_twin(UnitAtoms(form(atoms), atoms.dtype), rank, np.arange(200))
-    assert marks.tolist() == expected.tolist()
+    unit = UnitAtoms(form(atoms), atoms.dtype)
+    unit.rounded.build_gram()
+    for each in (unit, unit.rounded):
+        assert has_senior_twin(each, rank, np.arange(200)).tolist() == expected.tolist()

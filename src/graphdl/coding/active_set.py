@@ -23,7 +23,7 @@ from numpy import ndarray
 from graphdl.compiled import kernel
 
 # As in `pursuit`: sums may be reordered, and nothing is allocated or reference-counted.
-_hot = kernel(fastmath={"reassoc", "contract"}, _nrt=False)
+_hot = kernel(fastmath={"reassoc", "contract"}, allocates=False)
 
 
 @_hot

@@ -52,7 +52,7 @@ def squared_norms(rows: np.ndarray) -> np.ndarray:
     return norms
 
 
-@kernel(fastmath={"reassoc", "contract"}, _nrt=False)
+@kernel(fastmath={"reassoc", "contract"}, allocates=False)
 def _add_squares(rows: np.ndarray, out: np.ndarray) -> None:
     """Several times faster than NumPy, which converts to float64 in a buffer first."""
     for i in range(len(rows)):

@@ -106,7 +106,8 @@ class UnitAtoms:
         """The `rounded` atoms' correlations with normalised signals, which fit float32's range."""
         assert self.rounded is not None
         unit = np.empty(signals.shape, np.float32)
-        np.multiply(signals, reciprocal(np.sqrt(energies))[:, None], out=unit)
+        factors = np.minimum(reciprocal(np.sqrt(energies)), np.finfo(signals.dtype).max)
+        np.multiply(signals, factors[:, None].astype(signals.dtype), out=unit)
         return self.rounded.correlate(unit)
 
     def gram_rows(self, chosen: np.ndarray) -> np.ndarray:

@@ -25,7 +25,7 @@ def correlate_sparse(signals: ndarray, atoms: Compressed, out: ndarray) -> None:
     _by_tiles(signals, atoms, scratch[_STRIP:], scratch[:_STRIP], out)
 
 
-@kernel(fastmath={"contract"}, _nrt=False)
+@kernel(fastmath={"contract"}, allocates=False)
 def _one_by_one(signals: ndarray, atoms: Compressed, out: ndarray) -> None:
     indptr, indices, data = atoms
     for i in range(len(signals)):
@@ -37,7 +37,7 @@ def _one_by_one(signals: ndarray, atoms: Compressed, out: ndarray) -> None:
             out[i, atom] = total
 
 
-@kernel(fastmath={"contract"}, _nrt=False)
+@kernel(fastmath={"contract"}, allocates=False)
 def _by_tiles(
     signals: ndarray, atoms: Compressed, tile: ndarray, sums: ndarray, out: ndarray
 ) -> None:
@@ -73,7 +73,7 @@ def _by_tiles(
                     products[place] = sums[place, i]
 
 
-@kernel(fastmath={"reassoc", "contract"}, _nrt=False)
+@kernel(fastmath={"reassoc", "contract"}, allocates=False)
 def correlate_leaders(
     signals: ndarray, atoms: ndarray, scores: ndarray, peaks: ndarray, out: ndarray
 ) -> None:

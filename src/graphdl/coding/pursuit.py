@@ -13,7 +13,7 @@ from graphdl.compiled import kernel
 
 # Sums may be reordered, which lets them vectorise. Reference counting is off, since threads
 # would contend for the counts of shared arrays; so these kernels allocate nothing.
-_hot = kernel(fastmath={"reassoc", "contract"}, _nrt=False)
+_hot = kernel(fastmath={"reassoc", "contract"}, allocates=False)
 _STRETCH = 1024
 # Two float32 correlations this close, relative to their terms, may be in the wrong order.
 _ESTIMATE_SLACK = 32 * 2.0**-23
@@ -109,7 +109,7 @@ def _subtract_rows(
                     part[k] = part[k] - of_a * a[k] - of_b * b[k] - of_c * c[k] - of_d * d[k]
 
 
-@kernel(fastmath={"contract"}, _nrt=False)
+@kernel(fastmath={"contract"}, allocates=False)
 def _extend(
     inverse: ndarray,
     overlaps: ndarray,
@@ -144,7 +144,7 @@ def _extend(
     return correlation * correlation / pivot
 
 
-@kernel(_nrt=False)
+@kernel(allocates=False)
 def _append(row: int, support: ndarray, code: ndarray, size: int, codes: Compressed) -> None:
     """Write one row of the codes, in order of atom."""
     indptr, indices, data = codes
@@ -157,7 +157,7 @@ def _append(row: int, support: ndarray, code: ndarray, size: int, codes: Compres
     indptr[row + 1] = start + size
 
 
-@kernel(_nrt=False)
+@kernel(allocates=False)
 def append_all(supports: ndarray, values: ndarray, codes: Compressed) -> None:
     """Write codes that are given in rows of equal length, padded with zero values."""
     for row in range(len(supports)):

@@ -124,7 +124,7 @@ class ShiftedSolver:
         map_blocks(solve_block, columns.shape[1], _COLUMNS_AT_ONCE)
 
 
-@kernel(fastmath={"reassoc", "contract"}, _nrt=False)
+@kernel(fastmath={"reassoc", "contract"}, allocates=False)
 def _gauss_seidel(
     weights: Compressed,
     diagonal: np.ndarray,

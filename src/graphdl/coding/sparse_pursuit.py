@@ -13,7 +13,7 @@ from graphdl.compiled import kernel
 
 # As in `pursuit`, nothing is allocated or reference-counted. A call would cost as much as these
 # short loops, so all are inlined.
-_hot = kernel(fastmath={"contract"}, _nrt=False, forceinline=True)
+_hot = kernel(fastmath={"contract"}, allocates=False, forceinline=True)
 # An inner product of 1 is stored as this number.
 _ONE = 32767
 # No correlation or coefficient is larger than this many units.

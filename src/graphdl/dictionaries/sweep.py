@@ -12,7 +12,7 @@ from graphdl.compiled import kernel
 
 # As in the coder: sums may be reordered, nothing is allocated or reference-counted, and the
 # short loops are inlined.
-_hot = kernel(fastmath={"reassoc", "contract"}, _nrt=False, forceinline=True)
+_hot = kernel(fastmath={"reassoc", "contract"}, allocates=False, forceinline=True)
 
 
 @_hot

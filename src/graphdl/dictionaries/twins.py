@@ -11,12 +11,16 @@ MAX_COHERENCE = 0.99
 # Twins are less than this far apart, up to their sign, with a margin for rounding.
 _MAX_DISTANCE = 1.005 * (2 * (1 - MAX_COHERENCE)) ** 0.5
 _SCREENED_NODES = 512
+_COARSE_LIMIT = np.int16(MAX_COHERENCE * np.iinfo(np.int16).max - 2)
 
 
 def has_senior_twin(atoms: UnitAtoms, rank: np.ndarray, candidates: np.ndarray) -> np.ndarray:
     """Mark each of the `candidates` that nearly equals an atom of higher `rank`."""
-    marks = np.zeros(len(rank), bool)
+    marks, rank = np.zeros(len(rank), bool), rank.astype(np.int32)
     if atoms.is_sparse:
+        if atoms.gram is not None and atoms.gram.dtype == np.int16:
+            _mark_rows(candidates, candidates, rank, atoms.gram, _COARSE_LIMIT, marks)
+            candidates, marks = np.flatnonzero(marks), np.zeros_like(marks)
         vector = np.zeros(atoms.shape[1], atoms.dtype)
         _mark_sparse(candidates, rank, *atoms.parts[1:], vector, marks)
         return marks
@@ -25,7 +29,8 @@ def has_senior_twin(atoms: UnitAtoms, rank: np.ndarray, candidates: np.ndarray) 
 
     def mark(part: slice) -> None:
         rows = candidates[part]
-        _mark_dense(rows, rank, atoms.gram_rows(rows), marks)
+        places, limit = np.arange(len(rows)), atoms.dtype.type(MAX_COHERENCE)
+        _mark_rows(rows, places, rank, atoms.gram_rows(rows), limit, marks)
 
     cached = rows_within(2**22, len(rank), atoms.dtype)
     size = atoms.block_size(len(candidates)) if atoms.gram is None else cached
@@ -50,17 +55,37 @@ def _possible_twins(atoms: np.ndarray, candidates: np.ndarray) -> np.ndarray:
     return np.concatenate(map_blocks(screen, len(candidates), 256))
 
 
-@kernel(_nrt=False)
-def _mark_dense(rows: np.ndarray, rank: np.ndarray, gram: np.ndarray, marks: np.ndarray) -> None:
-    limit = gram.dtype.type(MAX_COHERENCE)
-    for i in range(len(rows)):
-        own, count = rank[rows[i]], 0
-        for other in range(len(rank)):
-            count += (abs(gram[i, other]) > limit) & (rank[other] > own)
-        marks[rows[i]] = count > 0
+@kernel(allocates=False)
+def _mark_rows(
+    atoms: np.ndarray,
+    places: np.ndarray,
+    rank: np.ndarray,
+    products: np.ndarray,
+    limit: float,
+    marks: np.ndarray,
+) -> None:
+    """`products[places]` holds the inner products of `atoms` with all atoms."""
+    for i in range(len(atoms)):
+        row, own, found = products[places[i]], rank[atoms[i]], False
+        for other in range(len(row)):
+            found |= ((row[other] > limit) | (row[other] < -limit)) & (rank[other] > own)
+        marks[atoms[i]] = found
 
 
-@kernel(_nrt=False)
+@kernel(allocates=False, forceinline=True)
+def _is_twin(atoms: Compressed, atom: int, vector: np.ndarray) -> bool:
+    """Most atoms show within a few entries that they are too far from `vector`."""
+    starts, nodes, values = atoms
+    product = squares = 0.0
+    for entry in range(np.uint64(starts[atom]), np.uint64(starts[atom + 1])):
+        value, other = values[entry], vector[nodes[entry]]
+        product, squares = product + value * other, squares + value * value + other * other
+        if squares - 2 * abs(product) > _MAX_DISTANCE**2:
+            return False
+    return abs(product) > MAX_COHERENCE
+
+
+@kernel(allocates=False)
 def _mark_sparse(
     candidates: np.ndarray,
     rank: np.ndarray,
@@ -83,12 +108,8 @@ def _mark_sparse(
         for place in range(first, stop):
             other = place if is_flat else np.int64(owners[place])
             is_near = is_flat or abs(abs(shares[place]) - peak) <= _MAX_DISTANCE
-            if is_near and rank[other] > rank[atom]:
-                product = 0.0
-                for entry in range(starts[other], starts[other + 1]):
-                    product += values[entry] * vector[nodes[entry]]
-                if abs(product) > MAX_COHERENCE:
-                    marks[atom] = True
-                    break
+            if is_near and rank[other] > rank[atom] and _is_twin(by_atom, other, vector):
+                marks[atom] = True
+                break
         for entry in range(starts[atom], starts[atom + 1]):
             vector[nodes[entry]] = 0
