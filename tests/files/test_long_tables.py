@@ -55,6 +55,12 @@ def test_shuffled_rows_with_a_row_number_and_a_flag(write):
     assert_array_equal(signals.values, hourly()[signals.schema["nodes"]])
 
 
+def test_two_spellings_are_one_sensor_unless_both_report(write):
+    text = long(hourly()).to_csv()
+    assert read_signals(write(text.replace(",a,", ",A ,", 1))).schema["nodes"] == list("abc")
+    assert read_signals(write(text.replace(",b,", ",A,"))).schema["nodes"] == list("aAc")
+
+
 def test_jittered_reports_of_two_quantities_are_not_two_nodes(write):
     rows = long(hourly()).assign(other=lambda rows: rows.level * 2)
     rows.index += pd.to_timedelta(np.random.default_rng(0).uniform(-40, 40, 360).round(3), unit="s")

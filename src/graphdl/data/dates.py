@@ -27,10 +27,12 @@ _HOURS_AHEAD = {
 }  # fmt: skip
 ZONES = {name: 3600 * hours for hours, names in _HOURS_AHEAD.items() for name in names.split()}
 
+_LIKE_A_TIME = re.compile(r"\d\d?([:h]\d\d|\.\d\d\.\d\d).*|\d\d? ?[AaPp][Mm]")
 _DATE_FIELD = re.compile(r"[^\W\d_]+|(?<!\d)\d{4}|\d\d?")
 _TIME_OF_DAY = re.compile(
     r"(?i)[,T _:]*(?:(?P<H>\d\d?)(?:[:.h]?(?P<M>[0-5]\d)(?:[:.]?(?P<S>[0-6]\d(?:[.,]\d+)?))?)?)?"
     r" ?(?P<half>[AP]M\b)? ?(?P<zone>[A-Z]{1,5})? ?(?:(?P<hours>[-+]\d\d?):?(?P<minutes>\d\d)?)?"
+    r"(?: ?\[?[A-Z]+/[A-Z_/]+\]?)?"
 )
 
 
@@ -48,6 +50,12 @@ def read_dates(cells: pd.Series, orders: list[str]) -> Iterator[tuple[str, np.nd
     seconds, zones = read_times_of_day(rest)
     for order in orders:
         yield order, _each(days, lambda text: (_day(text, order),), 1)[0] + seconds, zones  # noqa: B023
+
+
+def is_time_of_day(cells: pd.Series) -> bool:
+    """Whether the first cells look like 13:30, 13.30.00 or 1 PM."""
+    sample = [str(cell).strip() for cell in cells.iloc[:20].dropna()]
+    return bool(sample) and all(map(_LIKE_A_TIME.fullmatch, sample))
 
 
 def read_times_of_day(cells: pd.Series) -> np.ndarray:

@@ -74,19 +74,15 @@ def _content(path: Path, encoding: str | None) -> tuple[bytes, bool]:
 def _read(path: Path, content: bytes, on_disk: bool, options: ReadOptions) -> Sheet:
     if not content or content.isspace():
         raise InputError(f"{path}: the file is empty")
-    skipped = options.skip_rows
-    if skipped is None:
-        comments = takewhile(lambda line: _is_comment(line) or line.isspace(), _lines(content))
-        skipped = max(sum(1 for _ in comments) - 2, 0)  # The last two may be names and units.
+    skipped = _n_leading(content) if options.skip_rows is None else options.skip_rows
     lines = list(islice(_lines(content), skipped, skipped + PREVIEW_ROWS)) or [""]
     check_shape(path, 1, max(line.count(mark) for line in lines for mark in _SEPARATORS))
     separator = _find_separator(lines)
     rows = list(_records(lines, separator))
     for index, row in enumerate(rows[:2]):
         # A comment that does not have the table's width cannot be its header.
-        if _is_comment(lines[index]) and abs(len(row) - len(rows[len(rows) // 2])) > (
-            row[0] == "#"
-        ):
+        spare = abs(len(row) - len(rows[len(rows) // 2]))
+        if _is_comment(lines[index]) and spare > (row[0] == "#"):
             rows[index] = ["#"]
     layout = find_layout(rows, skipped, options, path)
     first = layout.first_data_row - skipped
@@ -196,6 +192,8 @@ class _Body:
                 raise InputError(
                     f"{self.path}, row {number}: has {counted(len(row), 'cell')} where the table "
                     f"has {self.width}; it begins with {row[0][:40]!r}"
+                    + " (--skip-rows passes over lines above the table)"
+                    * (len(row) > self.width)
                 )
             blank.append(number)
         return blank
@@ -224,6 +222,21 @@ def _lines(content: bytes, start: int = 0) -> Iterator[str]:
     file = io.BytesIO(content)
     file.seek(start)
     return io.TextIOWrapper(file, encoding="utf-8", newline="")
+
+
+def _n_leading(content: bytes) -> int:
+    """How many lines to pass over so that the first rows of the table are in view."""
+    comments = takewhile(lambda line: _is_comment(line) or line.isspace(), _lines(content))
+    skipped = max(sum(1 for _ in comments) - 2, 0)  # The last two may be names and units.
+    lines = content[: 2**17].splitlines()[skipped : skipped + 500]
+    for separator in _SEPARATORS:
+        counts = np.array([line.count(separator.encode()) for line in lines])
+        if len(counts) > PREVIEW_ROWS // 2 and (usual := np.median(counts[-20:])):
+            start = int(np.argmax(counts >= max(usual - 1, min(usual, 2))))
+            # Wider rows without a header are a fault in the data, and no new table.
+            has_names = len(re.findall(rb"[A-Za-z]+", lines[start])) >= usual / 2 + 1
+            return skipped + (start - 2) * (start > PREVIEW_ROWS // 3 and has_names)
+    return skipped
 
 
 def _is_comment(line: str) -> bool:

@@ -66,6 +66,8 @@ def find_layout(
     # A logger's line about itself is longer than the table is wide.
     overhangs = np.array([len(row) > len(rows[-1]) + 1 for row in rows])
     header_scores = (np.where(overhangs, n_labels / (1 + len(used)), n_labels) * wide)[:before_data]
+    # A comment is the header only for want of a better one.
+    header_scores *= [0.6 if row[0].startswith("#") else 1.0 for row in cells[:before_data]]
     if options.skip_rows is not None:
         header_scores = header_scores[:1]
     notes = []

@@ -1,10 +1,11 @@
-"""Times that are written as numbers: 2023051300, year and month columns, Unix time, an index.
+"""Times that are written as numbers: 2023051300, year and month columns, Unix time.
 
 Numbers are taken for a time when they fit a calendar or rise steadily. Where they leave doubt,
 the column's name may settle it, and a column that the user names needs no proof.
 """
 
 from collections.abc import Iterator
+from itertools import count
 
 import numpy as np
 import pandas as pd
@@ -12,13 +13,14 @@ import pandas as pd
 from graphdl.data.cells import words
 from graphdl.data.columns import has_identifier_name
 from graphdl.data.dates import DAY
+from graphdl.data.orientation import names_nodes
 from graphdl.data.sheet import Sheet
 
 Found = tuple[dict[int, str | float], np.ndarray]
 
-_TIME_NAMES = {"time", "timestamp", "date", "datetime", "epoch", "step", "timestep", "sample"}
-_CALENDAR_NAMES = {"year", "month", "week", "day", "hour", "minute", "second", "weekday"}
-_YEARS = (1700, 2200)
+TIME_NAMES = {"time", "timestamp", "date", "datetime", "epoch", "step", "timestep", "sample"}
+_CALENDAR_NAMES = {"year": "Y", "month": "m", "day": "dj"}
+YEARS = (1700, 2200)
 _COMPACT = {6: ["Ym", "ymd"], 7: ["Yj"], 8: ["Ymd"], 10: ["YmdH"], 12: ["YmdHM"], 14: ["YmdHMS"]}
 _DIGITS = {"Y": 4, "j": 3}
 _SECONDS = {"H": 3600, "M": 60, "S": 1}
@@ -32,7 +34,7 @@ _PARTS_OF_DAY = [
     ("M", 3600, {"minute", "minutes", "min", "mm"}),
     ("S", 60, {"second", "seconds", "sec", "ss"}),
 ]
-_PROBE_ROWS = 64
+PROBE_ROWS = 64
 
 
 def is_steady(clock: np.ndarray) -> bool:
@@ -46,26 +48,20 @@ def calendar_dates(sheet: Sheet, columns: list[int], named: bool) -> Iterator[Fo
     """Dates as one number, such as 20230513, or as a year's column and those beside it."""
     low, high, whole = _probe(sheet, columns)
     usable = {column for column, is_whole in zip(columns, whole, strict=True) if is_whole}
-    for place in np.flatnonzero(whole & (low >= _YEARS[0])):
+    for place in np.flatnonzero(whole & (low >= YEARS[0])):
         column, n_digits = columns[place], len(f"{low[place]:.0f}")
-        if high[place] <= _YEARS[1]:
+        if high[place] <= YEARS[1]:
             tries = [
-                dict(
-                    zip(
-                        columns if named else range(column + shift, column + 3), roles, strict=False
-                    )
-                )
+                dict(zip(columns if named else count(column + shift), roles, strict=False))
                 for roles, shift in _CALENDARS
             ]
         else:
             tries = [{column: roles} for roles in _COMPACT.get(n_digits, ())]
         found: list[Found] = []
         for roles in filter(usable.issuperset, tries):
-            fields = {
-                k: v
-                for c, each in roles.items()
-                for k, v in _split(sheet.values[:, c], each).items()
-            }
+            fields: dict[str, np.ndarray] = {}
+            for part, its_roles in roles.items():
+                fields |= _split(sheet.values[:, part], its_roles)
             clock = _calendar(fields)
             if clock is not None and (named or _is_calendar(sheet, roles, fields, clock)):
                 found.append(({c: _layout(each) for c, each in roles.items()}, clock))
@@ -87,7 +83,8 @@ def parts_of_day(
         for column in columns:
             used = [*taken, *layouts]
             trusted = named or bool(names.intersection(words(sheet.names[column])))
-            if column in used or not (trusted or min(used) - 1 <= column <= max(used) + 1):
+            beside = min(used) - 1 <= column <= max(used) + 1 and not _identifies(sheet, column)
+            if column in used or not (trusted or beside):
                 continue
             fields = _split(sheet.values[:, column], roles)
             seconds = _time_of_day(fields)
@@ -104,55 +101,26 @@ def parts_of_day(
     return layouts, total
 
 
-def counted_dates(sheet: Sheet, columns: list[int], named: bool) -> Iterator[Found]:
-    """Unix time, in seconds or their thousandths, and a spreadsheet's day numbers."""
+def counted_dates(sheet: Sheet, columns: list[int], named: bool, alone: bool) -> Iterator[Found]:
+    """Unix time, in seconds or their thousandths, and a spreadsheet's day numbers.
+
+    If the file has no other date, so that these stand `alone`, their steps need not be even.
+    """
     low, high, _ = _probe(sheet, columns)
     counts = [(5e8 * 1000**power, 5e9 * 1000**power, 1000.0**-power, 0) for power in range(4)]
     for least, most, unit, origin in [*counts, (2e4, 8e4, DAY, -25_569 * DAY)]:
         fitting = [columns[place] for place in np.flatnonzero((low > least) & (high < most))]
         for column in fitting:
-            name = set(words(sheet.names[column]))
+            name, values = set(words(sheet.names[column])), sheet.values[:, column]
             if unit == DAY:  # As mere numbers, these cannot be told from an index.
-                trusted, possible = bool(name & {"date", "datetime"}), False
+                is_time = bool(name & {"date", "datetime"})
             else:
-                trusted = named or bool(name & _TIME_NAMES)
-                possible = 2 * len(fitting) <= len(columns) and not has_identifier_name(
-                    sheet, column
-                )
-            values = sheet.values[:, column]
-            if (trusted or (possible and _ticks(values, column))) and values.min() > least:
-                yield (
-                    {column: float(unit)},
-                    np.round(values * unit, 3 if unit == DAY else 6) + origin,
-                )
-
-
-def index_columns(sheet: Sheet, columns: list[int], dates: np.ndarray | None) -> list[int]:
-    """The columns that count or time the rows, though they give no date."""
-    columns = [column for column in columns if sheet.has_numbers[column]]
-    moves = np.diff(sheet.values[:_PROBE_ROWS, columns], axis=0)
-    found = set()
-    if len(moves) >= 5:
-        usual = np.sort(moves, axis=0)[len(moves) // 2]
-        even = (np.abs(moves - usual) < 1e-3 * np.abs(usual)).mean(axis=0) >= 0.8
-        found = {columns[place] for place in np.flatnonzero(even)}
-        found = {column for column in found if _even_share(sheet.values[:, column], 1e-3) >= 0.9}
-        rising = (moves >= 0).all(axis=0) | (moves <= 0).all(axis=0)
-        # Where most columns rise, they are meters.
-        if 2 * len(found) > len(columns):
-            found &= {0} if dates is None else set()
-        elif dates is None and 2 * rising.sum() <= len(columns) and sheet.n_rows >= 20:
-            found |= {c for c in columns[:1] if c == 0 and is_monotonic(sheet.values[:, 0])}
-    for column in columns:
-        if sheet.names[column].casefold() in _TIME_NAMES | _CALENDAR_NAMES:
-            found.add(column)
-    if columns[:1] == [0]:
-        name = words(sheet.names[0]) or [""]
-        timely = name[0] in _TIME_NAMES | _CALENDAR_NAMES or name == ["t"]
-        numbers_rows = has_identifier_name(sheet, 0) and not any(map(str.isdecimal, name))
-        if numbers_rows or sheet.is_unnamed(0) or (timely and is_steady(sheet.values[:, 0])):
-            found.add(0)
-    return sorted(found | _calendar_copies(sheet, columns, dates))
+                is_time = named or bool(name & TIME_NAMES)
+                if 2 * len(fitting) <= len(columns) and not _identifies(sheet, column):
+                    is_time |= _ticks(values, alone and 1e9 < values[0] * unit < 2.2e9)
+            if is_time and values.min() > least:
+                seconds = np.round(values * unit, 3 if unit == DAY else 6)
+                yield {column: float(unit)}, seconds + origin
 
 
 def is_monotonic(values: np.ndarray) -> bool:
@@ -160,21 +128,9 @@ def is_monotonic(values: np.ndarray) -> bool:
     return bool((moves > 0).all() or (moves < 0).all())
 
 
-def _calendar_copies(sheet: Sheet, columns: list[int], dates: np.ndarray | None) -> set[int]:
-    """The columns that repeat a part of the date, such as its month."""
-    if dates is None or len(dates) < 10:
-        return set()
-    step = len(dates) // _PROBE_ROWS + 1
-    when, probe = pd.to_datetime(dates[::step], unit="s"), sheet.values[::step][:, columns]
-    parts = [when.year, when.month, when.day, when.day_of_year, when.hour, when.minute]
-    parts += [when.day_of_week, when.day_of_week + 1]
-    copies = [(probe == np.c_[part]).all(axis=0) for part in parts if part.nunique() > 1]
-    return {columns[place] for same in copies for place in np.flatnonzero(same)}
-
-
 def _probe(sheet: Sheet, columns: list[int]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For some rows: each column's least and greatest value, and whether all are whole."""
-    values = sheet.values[:: sheet.n_rows // _PROBE_ROWS + 1][:, columns]
+    values = sheet.values[:: sheet.n_rows // PROBE_ROWS + 1][:, columns]
     return values.min(axis=0), values.max(axis=0), (values == np.floor(values)).all(axis=0)
 
 
@@ -184,13 +140,14 @@ def _even_share(values: np.ndarray, tolerance: float) -> float:
     return float(np.mean(np.abs(moves - usual) < tolerance * abs(usual))) if usual else 0.0
 
 
-def _ticks(values: np.ndarray, column: int) -> bool:
+def _ticks(values: np.ndarray, may_be_uneven: bool) -> bool:
     distinct = np.unique(values)
-    return (
-        len(distinct) > 5
-        and is_steady(values)
-        and (column == 0 or _even_share(distinct, 0.1) > 0.5)
-    )
+    is_even = may_be_uneven or _even_share(distinct, 0.1) > 0.5
+    return len(distinct) > 5 and is_steady(values) and bool(is_even)
+
+
+def _identifies(sheet: Sheet, column: int) -> bool:
+    return names_nodes(sheet, column) or has_identifier_name(sheet, column)
 
 
 def _is_calendar(
@@ -199,19 +156,13 @@ def _is_calendar(
     """Whether numbers that fit a calendar do not do so by chance."""
     if len(roles) == 1 and "Y" in fields and "d" in fields:
         return True
-    if len(roles) > 1 and all(
-        sheet.names[column].casefold() in _CALENDAR_NAMES for column in roles
-    ):
-        said = {"year": "Y", "month": "m", "day": "dj"}
-        return all(role in said.get(sheet.names[c].casefold(), "") for c, role in roles.items())
+    said = [_CALENDAR_NAMES.get(sheet.names[column].casefold(), "") for column in roles]
+    if len(roles) > 1 and all(said):
+        return all(role in meant for role, meant in zip(roles.values(), said, strict=True))
     # A field comes round before the next larger one moves on, unlike the number of a station.
     for larger, role, last in [("Y", "m", 10), ("m", "d", 26), ("Y", "j", 300)]:
-        if (
-            role in fields
-            and larger in fields
-            and np.ptp(fields[larger])
-            and fields[role].max() < last
-        ):
+        moves_on = {larger, role} <= fields.keys() and np.ptp(fields[larger]) > 0
+        if moves_on and fields[role].max() < last:
             return False
     distinct = np.unique(clock)
     return len(distinct) > 1 and is_steady(clock) and _even_share(distinct, 0.12) >= 0.5
@@ -246,7 +197,7 @@ def _calendar(fields: dict[str, np.ndarray]) -> np.ndarray | None:
     """Seconds since 1970, or None unless every row is a date."""
     year = fields["Y"] if "Y" in fields else fields["y"] + np.where(fields["y"] < 69, 2000, 1900)
     month, day = fields.get("m", np.ones(1)), fields.get("d", fields.get("j", np.ones(1)))
-    limits = [(year, *_YEARS), (month, 1, 12), (day, 1, 366)]
+    limits = [(year, *YEARS), (month, 1, 12), (day, 1, 366)]
     if not all(((least <= field) & (field <= most)).all() for field, least, most in limits):
         return None
     months = (12 * (year - 1970) + month - 1).astype(int).astype("datetime64[M]")

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from graphdl.data.cells import cell_text
-from graphdl.data.sheet import Form, Spelling
+from graphdl.data.sheet import Form, Sheet, Spelling
+from graphdl.data.timeline import Timeline
 from graphdl.data.times import Times
 
 
@@ -28,6 +30,13 @@ class Placement:
     signals: np.ndarray
     nodes: np.ndarray
     long: bool
+
+    @classmethod
+    def of(cls, sheet: Sheet, *places: Any, long: bool) -> "Placement":
+        """Keep of the sheet only what a copy needs, so that its values can be freed."""
+        times, columns, signals, nodes = places
+        look = sheet.spelling, sheet.header, sheet.form, set(sheet.text)
+        return cls(*look, times, columns, signals, nodes, long)
 
     def has_cell(self, shape: tuple[int, ...]) -> np.ndarray:
         """Which entries of the signals the file has a cell for."""
@@ -103,3 +112,16 @@ class Placement:
         else:
             order = np.lexsort([time * direction, source])
         return source[order], time[order]
+
+
+@dataclass
+class Arrangement:
+    """A sheet's readings, with a row for each time, in order, and a column for each node."""
+
+    values: np.ndarray
+    rows: np.ndarray  # for each signal, a row of the sheet that it came from
+    clock: np.ndarray | None
+    timeline: Timeline
+    placement: Placement
+    schema: dict[str, Any]
+    notes: list[str]

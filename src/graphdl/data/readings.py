@@ -12,7 +12,7 @@ from graphdl.data.sheet import Sheet
 
 Marks = dict[str, list[float]]
 
-_FLAG_WORDS = {"qc", "qa", "qn", "qf", "q", "flag", "flags", "quality", "status", "cd", "code"}
+_FLAG_WORDS = {"qc", "qa", "qn", "qf", "flag", "flags", "quality", "status", "cd", "code"}
 _MOST_LEVELS = 6
 _PROBE_ROWS = 100
 
@@ -29,34 +29,37 @@ def code_columns(sheet: Sheet, columns: list[int]) -> list[int]:
     readings = probe[:, varied]
     levels_read, n_read = np.unique(readings[~np.isnan(readings)], return_counts=True)
     fractional = bool((levels_read % 1).any())
-    names = (
-        {tuple(words(sheet.names[c])) for c in np.compress(varied, columns)}
-        if not varied.all()
-        else set()
-    )
+    named = [c for c in columns if sheet.names[c].casefold().endswith(tuple(_FLAG_WORDS))]
+    suspects = sorted({*np.compress(~varied, columns).tolist(), *named})
+    names = {tuple(words(sheet.names[c])) for c in np.compress(varied, columns) if suspects}
     codes = []
-    for column in np.compress(~varied, columns):
+    for column in suspects:
+        name = words(sheet.names[column])
+        # As alder_qc is beside alder. A name such as alder_2 is a sensor's.
+        extends = len(name) > 1 and tuple(name[:-1]) in names and name[-1].isalpha()
         values = sheet.values[:, column]
         levels, counts = np.unique(values[~np.isnan(values)], return_counts=True)
-        name = words(sheet.names[column])
-        if not 0 < len(levels) <= _MOST_LEVELS:
+        if len(levels) == 1 and PLACE_WORDS.intersection(name):
+            codes.append(column)
+        if (
+            not len(levels)
+            or (levels % 1).any()
+            or not (len(levels) <= _MOST_LEVELS or (extends and column in named))
+        ):
             continue
-        # As in alder_qc beside alder. A name such as q7 or alder_2 is a sensor's.
-        flags = bool(names) and (
-            (len(name) > 1 and tuple(name[:-1]) in names and name[-1].isalpha())
-            or bool(_FLAG_WORDS.intersection(name))
-        )
-        rare = n_read[levels_read == levels[counts.argmax()]].sum() < 0.05 * n_read.sum()
-        constant = len(levels) == 1 and levels[0] != 0
-        unlike = (
-            rare
-            and (fractional or constant)
-            and counts.sum() >= max(sheet.n_rows / 2, 4 * len(levels))
-        )
-        is_place = len(levels) == 1 and bool(PLACE_WORDS.intersection(name))
-        if is_place or (not (levels % 1).any() and (flags or unlike)):
-            codes.append(int(column))
+        called_so = bool(names) and (extends or is_flag_name(sheet.names[column]))
+        # One level fills most rows, and the readings hardly ever take it.
+        is_foreign = n_read[levels_read == levels[counts.argmax()]].sum() < 0.05 * n_read.sum()
+        is_code = fractional or (len(levels) == 1 and levels[0] != 0)
+        if called_so or (
+            is_foreign and is_code and 2 * counts.max() >= sheet.n_rows >= 4 * len(levels)
+        ):
+            codes.append(column)
     return codes
+
+
+def is_flag_name(name: str) -> bool:
+    return bool(_FLAG_WORDS.intersection(words(name)))
 
 
 def without_marks(sheet: Sheet, columns: list[int], known: Marks) -> tuple[Marks, list[str]]:

@@ -6,16 +6,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from graphdl.data.arrangement import Arrangement, arrange
 from graphdl.data.cells import counted
 from graphdl.data.columns import group_codes
 from graphdl.data.files import Paths, provenance, read_sheets
 from graphdl.data.limits import MIN_ROWS
+from graphdl.data.long_tables import arrange_long, find_long_table
 from graphdl.data.matching import Schema
 from graphdl.data.options import ReadOptions
 from graphdl.data.placement import Placement
 from graphdl.data.readings import describe_marks, marks_in, marks_to_keep
+from graphdl.data.roles import as_series, find_roles
 from graphdl.data.sheet import Sheet
+from graphdl.data.wide_tables import arrange_wide
 from graphdl.errors import InputError
 
 
@@ -63,22 +65,29 @@ def signals_of(
     sheets: list[Sheet], options: ReadOptions, model: Schema | None = None
 ) -> SignalFile:
     """The signals in some sheets: all their nodes, or those of a model's schema, in its order."""
-    found = arrange(sheets, options, model)
-    sheet, values, times = found.sheet, found.values, found.placement.times
-    notes = found.notes
+    with np.errstate(invalid="ignore"):  # An infinity is refused only if its column is a node.
+        sheet = as_series(sheets, options, model)
+        roles = find_roles(sheet, options, model)
+        if table := find_long_table(sheet, roles, options):
+            found = arrange_long(sheet, table, roles, options, model)
+        else:
+            found = arrange_wide(sheet, roles, options, model)
+    values, names, times = found.values, found.schema["nodes"], found.placement.times
+    notes = sheet.notes + ["Each row of the file is a node."] * sheet.transposed + found.notes
+    if times is not None:
+        notes.append(f"The time is read from {sheet.listed(times.layouts)}.")
+    notes += found.timeline.notes
     marked = np.zeros(values.shape, dtype=bool)
     if not options.keep_marks:
-        marked = marks_in(values, found.names, (model or {}).get("marks", {}))
-        notes += describe_marks(values, found.names, marked)
+        marked = marks_in(values, names, (model or {}).get("marks", {}))
+        notes += describe_marks(values, names, marked)
     schema = {
         "kind": "signals",
-        "nodes": found.names,
-        "named": found.placement.long or sheet.header is not None,
         "nodes_in": "rows" if sheet.transposed else "columns",
         **found.schema,
         "n_columns": len(sheet.names),
         "step_seconds": found.timeline.step if times and times.dated else None,
-        "marks": marks_to_keep(values, found.names, marked),
+        "marks": marks_to_keep(values, names, marked),
         **provenance(sheet, options),
     }
     gaps, marks = np.isnan(values), np.empty(0)
@@ -86,7 +95,7 @@ def signals_of(
         marks, gaps = values[marked], gaps | marked
         values = np.where(marked, np.nan, values)
     if model is None:
-        _check_size(found, gaps)
+        _check_size(sheet.source, gaps, notes)
         if n_gaps := int(np.count_nonzero(gaps)):
             notes.append(f"{counted(n_gaps, 'gap')} ({n_gaps / values.size:.2%}).")
     timestamps = groups = None
@@ -100,13 +109,12 @@ def signals_of(
     return SignalFile(signals, found.placement, marked, marks, found.clock)
 
 
-def _check_size(found: Arrangement, gaps: np.ndarray) -> None:
-    source = found.sheet.source
+def _check_size(source: str, gaps: np.ndarray, notes: list[str]) -> None:
     if gaps.shape[1] < 2:
         raise InputError(
             f"{source}: has {counted(gaps.shape[1], 'column')} of readings; signals need 2 or "
-            "more nodes (for a long table, name its --node; for a table to predict, its --target). "
-            + " ".join(note for note in found.notes if note.startswith("Not nodes"))
+            "more nodes (for a long table, name its --node; for a table to predict, its --target)"
+            + "".join(f". {note[:-1]}" for note in notes if note.startswith("Not nodes"))
         )
     if (n_signals := int((~gaps.all(axis=1)).sum())) < MIN_ROWS:
         raise InputError(

@@ -10,6 +10,7 @@ from graphdl.data.cells import counted
 from graphdl.data.columns import group_codes, kind_of, numbers
 from graphdl.data.features import Encoding, choose_encoding, encode, feature_names
 from graphdl.data.files import Paths, provenance, read_sheets
+from graphdl.data.indexes import table_index
 from graphdl.data.limits import MIN_ROWS
 from graphdl.data.options import Column, ReadOptions
 from graphdl.data.readings import without_marks
@@ -24,7 +25,7 @@ NEAR_COPY_CORRELATION = 0.97
 class Table:
     """Features and target with NaN for missing values. Rows of one group belong on one side.
 
-    `times` is None, or each row's time: in seconds, or in the unit of a column named as `time`.
+    `times` is None, or each row's time: in seconds if the file has dates.
     """
 
     features: np.ndarray
@@ -49,8 +50,9 @@ def read_table(paths: Paths, *, target: Column, **options: Any) -> Table:
     if times is not None:
         notes.append(f"The time is read from {table.listed(times.layouts)}.")
         # A date is no feature, but a column of months or hours may be a good one.
-        if times.layouts[times.column] not in ("%Y", "%m", "%d") and times.column not in kept:
-            roles[times.column] = "it holds dates" if times.dated else "it is the time"
+        is_date = times.dated and times.layouts[times.column] not in ("%Y", "%m", "%d")
+        if is_date and times.column not in kept:
+            roles[times.column] = "it holds dates"
     used = [column for column in range(len(table.names)) if column not in roles]
     labelling = {
         c: _encoding(table, c, kept) for c in used if c in table.text and c != target_column
@@ -103,6 +105,7 @@ def _times(table: Sheet, options: ReadOptions, exempt: set[int]) -> Times | None
     """A row that lacks its time gets that of the row above."""
     dates = find_dates(table, options, exempt, gaps=True)
     times = dates[0] if dates else named_index(table, options) if options.time else None
+    times = times or table_index(table, sorted(set(range(len(table.names))) - exempt))
     # A few dates, such as those of three batches, are too few to split by.
     if times is None or (not options.time and pd.Series(times.clock).nunique() < MIN_ROWS):
         return None

@@ -8,13 +8,19 @@ import pandas as pd
 
 from graphdl.data.cells import cell_text
 from graphdl.data.columns import kind_of, texts
-from graphdl.data.dates import DAY, ORDERS, ZONES, read_dates, read_times_of_day, respell
+from graphdl.data.dates import (
+    DAY,
+    ORDERS,
+    ZONES,
+    is_time_of_day,
+    read_dates,
+    read_times_of_day,
+    respell,
+)
 from graphdl.data.numeric_times import calendar_dates, counted_dates, is_steady, parts_of_day
 from graphdl.data.options import ReadOptions
 from graphdl.data.sheet import Sheet
 from graphdl.errors import InputError
-
-_CLOCK_TEXT = re.compile(r"\d\d?([:h]\d\d|\.\d\d\.\d\d).*|\d\d? ?[AaPp][Mm]")
 
 
 @dataclass
@@ -79,7 +85,7 @@ def find_dates(
     for layouts, clock in calendar_dates(sheet, columns, bool(named)):
         found.append(_with_time_of_day(sheet, Times(layouts, clock), columns, bool(named), gaps))
     taken = {column for times in found for column in times.layouts}
-    counted = counted_dates(sheet, [c for c in columns if c not in taken], bool(named))
+    counted = counted_dates(sheet, [c for c in columns if c not in taken], bool(named), not found)
     found += [Times(layouts, clock) for layouts, clock in counted]
     if errors and not any(np.ptp(times.clock) > 0 for times in found):
         raise errors[0]
@@ -168,7 +174,7 @@ def _with_time_of_day(
         beside = named or min(abs(column - other) for other in times.layouts) == 1
         is_zone = beside and not np.any(times.zones) and all(cell in ZONES for cell in sample)
         has_hours = np.any((times.clock + times.zones) % DAY > 0)
-        is_clock = not has_hours and all(map(_CLOCK_TEXT.fullmatch, sample))
+        is_clock = not has_hours and is_time_of_day(sheet.text[column])
         if not (sample and (is_zone or is_clock)):
             continue
         seconds, zones = read_times_of_day(sheet.text[column])
