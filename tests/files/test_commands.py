@@ -229,6 +229,8 @@ def test_compare_refuses_what_cannot_be_split_or_learned(refused, houses, readin
     assert "has 3 groups" in refused("compare", "a.csv", "--target", "price", "--group", "town")
     assert "'same' is constant" in refused("compare", "a.csv", "--target", "same")
     assert "has 2 groups" in refused("compare", "b.csv", "--group", "half")
+    assert "unknown method 'best'" in refused("compare", "b.csv", "--methods", "best")
+    assert "gdlr" in refused("compare", "b.csv", "--methods", "gdlr")
 
 
 def test_compare_never_writes_over_its_input(refused, houses):

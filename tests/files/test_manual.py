@@ -13,6 +13,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import graphdl
+from graphdl.cli import main
 
 ROOT = Path(__file__).parents[2]
 
@@ -74,11 +75,25 @@ def test_table_example():
     assert "<script>" not in Path("results/reports/table.html").read_text(encoding="utf-8")
 
 
+def test_the_tutorial_on_cleaning_finds_what_it_says(capsys):
+    text, names = page("tutorials/clean-a-sensor-file.md"), {}
+    for language, block in re.findall(r"```(python|sh)\n(.*?)```", text, re.DOTALL):
+        if language == "python":
+            exec(block, names)
+        else:
+            main(shlex.split(block)[1:], standalone_mode=False)
+    cleaned, truth, changes = names["cleaned"], names["truth"], names["changes"]
+    assert cleaned.index.equals(truth.index) and cleaned.notna().all().all()
+    assert set(changes[changes.node == names["station"]].flag) == {"gap", "mark", "spike", "stuck"}
+    assert (cleaned - truth)[names["station"]].abs().max() < 10
+    assert Path("station.png").exists() and "Found" in capsys.readouterr().out
+
+
 def test_the_readme_shows_only_examples_that_are_run():
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     commands = re.findall(r"^graphdl .*$", readme, re.MULTILINE)
-    assert len(commands) == 4
-    assert set(commands) <= set(page("own-data.md").splitlines())
+    run = page("own-data.md") + page("tutorials/clean-a-sensor-file.md")
+    assert commands and set(commands) <= set(run.splitlines())
     names = {}
     exec(re.search(r"```python\n(.*?)```", readme, re.DOTALL)[1], names)
     assert names["approximations"].shape == names["signals"].shape

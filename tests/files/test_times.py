@@ -76,6 +76,26 @@ def test_numbers_that_rise_steadily_are_the_time(write, times):
     assert_allclose(signals.times, (times - times[0]) / np.median(np.diff(times)))
 
 
+ABOVE = {
+    "many lines of keys": "".join(f"Key {number},{number}\n" for number in range(100)),
+    "comments as wide as the table": "#type,text,double,long\n#default,,,\n",
+    "a logger's long line": '"TOA5","meadow","CR1000","one","Std","CPU","two","Hourly"\n',
+    "a quote in a comment": '# a 6" pipe\n' * 3,
+}
+
+
+@pytest.mark.parametrize("above", ABOVE)
+def test_what_stands_above_the_table_is_skipped(write, above):
+    signals = read_signals(write(ABOVE[above] + hourly().to_csv(index_label="time")))
+    assert signals.schema["nodes"] == list("abc")
+    assert_array_equal(signals.values, hourly())
+
+
+def test_a_time_of_day_alone_shows_breaks(write):
+    text = hourly().drop(HOURS[22:26]).to_csv(date_format="%H:%M")
+    assert read_signals(write(text)).times.tolist() == [*range(22), *range(26, 120)]
+
+
 def test_options_overrule_each_judgement(write):
     frame = hourly()[:12].set_axis(pd.date_range("2025-01-01", periods=12))
     path = write(frame.to_csv(date_format="%d/%m/%Y"))
@@ -133,3 +153,9 @@ def test_a_table_knows_its_times(write, form):
     assert_array_equal(table.times, HOURS.to_numpy("datetime64[s]").astype(float))
     assert table.features.max() < 3000  # No date is a feature.
     assert read_table(write(hourly().to_csv(index=False)), target="a").times is None
+
+
+def test_years_are_a_tables_time_and_a_row_number_is_not(write):
+    path = write(hourly().assign(Jahr=range(1900, 2020), n=range(120)).to_csv(index=False))
+    assert read_table(path, target="a").times.tolist() == list(range(1900, 2020))
+    assert read_table(path, target="a", ignore="Jahr").times is None

@@ -11,6 +11,8 @@ from graphdl.commands.request import DataRequest
 from graphdl.commands.run import LOCKS
 from graphdl.commands.studies import name_from_stem, rerun_command, study_config, write_config
 from graphdl.errors import InputError
+from graphdl.experiments.config import NAME_PATTERN
+from graphdl.experiments.loading import load_config
 
 
 def prepare_study(
@@ -19,7 +21,7 @@ def prepare_study(
     """Check the files and write `<name>.yaml`. Return its path, and lines for the user."""
     if name is None:
         name = name_from_stem(Path(request.files[0].name.removesuffix(".gz")).stem)
-    if not re.fullmatch(r"\w[\w.-]{0,79}", name):
+    if not re.fullmatch(NAME_PATTERN, name):
         raise InputError(
             f"cannot name a study {name!r}: use up to 80 letters, digits, '_', '.' and '-'"
         )
@@ -29,6 +31,7 @@ def prepare_study(
         lines = [line for line in lines if "--unordered" not in line]
     chosen = [method for given in methods for method in given.replace(",", " ").split()]
     config = study_config(name, data, chosen, quick)
+    load_config(config)
     path = Path(f"{name}.yaml")
     for output in (path, *(Path("results", kind, f"{name}.csv") for kind in ("tables", "scores"))):
         refuse_overwriting(output, request.inputs)

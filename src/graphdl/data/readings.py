@@ -47,7 +47,8 @@ def code_columns(sheet: Sheet, columns: list[int]) -> list[int]:
             or not (len(levels) <= _MOST_LEVELS or (extends and column in named))
         ):
             continue
-        called_so = bool(names) and (extends or is_flag_name(sheet.names[column]))
+        usual = 2 * counts.max() >= counts.sum() or len(levels) <= 4  # unlike a graded quality
+        called_so = bool(names) and (extends or (usual and is_flag_name(sheet.names[column])))
         # One level fills most rows, and the readings hardly ever take it.
         is_foreign = n_read[levels_read == levels[counts.argmax()]].sum() < 0.05 * n_read.sum()
         is_code = fractional or (len(levels) == 1 and levels[0] != 0)

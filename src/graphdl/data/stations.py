@@ -13,11 +13,8 @@ from graphdl.data.options import ReadOptions
 from graphdl.data.orientation import names_nodes
 from graphdl.data.sheet import Sheet
 from graphdl.errors import InputError
+from graphdl.graphs.axes import AXES
 
-_AXES = {
-    "great_circle": [{"lat", "latitude"}, {"lon", "long", "lng", "longitude"}],
-    "euclidean": [{"x", "easting"}, {"y", "northing"}, {"z"}],
-}
 _DEGREE_LIMITS = [("latitude", 90), ("longitude", 360)]
 
 
@@ -51,7 +48,7 @@ def read_stations(
 
 def _find_axes(sheet: Sheet) -> tuple[str, list[int]]:
     columns = range(len(sheet.names))
-    for metric, spellings in _AXES.items():
+    for metric, spellings in AXES.items():
         found = [[c for c in columns if names & set(words(sheet.names[c]))] for names in spellings]
         if found[0] and found[1] and found[0] != found[1]:
             # Of "lat" and "lat_error", the plainer name is the coordinate.
