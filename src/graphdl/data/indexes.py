@@ -45,7 +45,7 @@ def best_index(sheet: Sheet, columns: list[int]) -> Times | None:
         clock, is_text = sheet.values[:, column].copy(), not sheet.has_numbers[column]
         if is_text:
             clock = np.unwrap(read_times_of_day(sheet.text[column])[0], period=DAY)
-        if np.isfinite(clock).all() and not has_identifier_name(sheet, column):
+        if np.isfinite(clock).all() and (is_text or not has_identifier_name(sheet, column)):
             usable.append(Times({column: "" if is_text else 1.0}, clock, dated=False))
     if len(usable) == 1:
         (only,) = usable
