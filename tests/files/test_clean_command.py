@@ -107,6 +107,24 @@ def test_absent_rows_are_written_as_the_file_would_have_had_them(write, layout):
     assert Path("out.csv").read_text() == LAYOUTS[layout](whole)
 
 
+@pytest.mark.parametrize("layout", ["seconds", "long, by time", "nodes in rows"])
+def test_two_files_become_one_whole_one(graphdl, write, no_page, layout):
+    parts = [faulty()[:60], faulty()[60:]]
+    paths = [write(LAYOUTS[layout](part), f"{number}.csv") for number, part in enumerate(parts)]
+    graphdl("clean", *paths, "-o", "out.csv", "--no-faults")
+    assert_allclose(read_signals("out.csv").values[:90], hourly()[:90], atol=2)
+
+
+def test_no_rows_are_added_between_runs_or_to_a_matrix(graphdl, no_page):
+    pd.concat([hourly().assign(run="x"), hourly().assign(run="y")]).to_csv("runs.csv")
+    graphdl("clean", "runs.csv", "-o", "out.csv", "--group", "run", "--no-faults")
+    assert Path("out.csv").read_text() == Path("runs.csv").read_text()
+    np.save("a.npy", faulty())
+    graphdl("clean", "a.npy", "-o", "out.npy")
+    assert_allclose(np.load("out.npy"), hourly().drop(ABSENT), atol=2)
+    assert pd.read_csv("out-changes.csv").time[0] == 18  # Rows count from 1.
+
+
 def test_no_output_replaces_an_input_or_another_output(refused):
     hourly().to_csv("a-changes.csv")
     assert "would overwrite the input" in refused("clean", "a-changes.csv", "-o", "a.csv")

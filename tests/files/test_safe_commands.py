@@ -40,6 +40,13 @@ def test_a_model_remembers_its_marks_for_a_single_new_row(graphdl, case, write):
     assert out.predicted_benzene.nunique() == 1 and out.sensor_a[0] == "-200"
 
 
+def test_a_flat_line_is_not_passed_off_as_an_estimate(graphdl, readings):
+    readings.assign(new=np.nan).to_csv("a.csv")
+    train_signals("a.csv", Wiener(), keep="new")
+    assert "Left 'new' empty" in graphdl("fill", "model.npz", "a.csv", "-o", "out.csv")
+    assert pd.read_csv("out.csv").new.isna().all()
+
+
 def test_real_times_count(graphdl, case):
     train_signals(case("plain-training.csv"), Temporal())
     graphdl("fill", "model.npz", case("time-uneven.csv"), "-o", "out.csv")

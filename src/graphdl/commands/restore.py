@@ -52,6 +52,12 @@ def fill_file(model_path: Path, path: Path, output: Path, given: ReadOptions) ->
     signals.values[gaps] = np.asarray(model.fill(as_fitted(model, signals.values), times=times))[
         gaps
     ]
+    for node in _flat_guesses(signals.values, gaps, schema_of(model)):
+        signals.values[:, node], gaps[:, node] = np.nan, False
+        lines.append(
+            f"Left {signals.schema['nodes'][node]!r} empty: this model never saw a reading of it, "
+            "and cannot use its neighbours. The spacetime model and graphdl clean can."
+        )
     _write(file, signals.values, gaps, output, options)
     moves = np.diff(signals.times)
     absent = counted(int(np.sum(np.rint(moves[moves >= 2]) - 1)), "absent time")
@@ -60,6 +66,15 @@ def fill_file(model_path: Path, path: Path, output: Path, given: ReadOptions) ->
     if not absent.startswith("0 "):
         lines.append(f"fill keeps the file's rows, and adds none for {absent}; graphdl clean does.")
     return [*lines, f"Wrote {output}, with {counted(int((gaps & has_cell).sum()), 'gap')} filled."]
+
+
+def _flat_guesses(filled: np.ndarray, gaps: np.ndarray, schema: dict[str, Any]) -> np.ndarray:
+    """The nodes that have never had a reading, and got little more than a constant."""
+    unseen = np.isin(schema["nodes"], schema.get("unseen", [])) & gaps.all(axis=0)
+    if not unseen.any():
+        return np.flatnonzero(unseen)
+    spread = filled.std(axis=0)
+    return np.flatnonzero(unseen & (spread < 0.2 * np.median(spread[~unseen])))
 
 
 def _read_for(model: Any, path: Path, given: ReadOptions) -> tuple[SignalFile, ReadOptions]:

@@ -51,7 +51,9 @@ class SignalFile:
             return pd.Index(steps)
         if (np.diff(stamps) > np.timedelta64(0)).all():
             return pd.DatetimeIndex(stamps)
-        # The clocks went back, or a run began anew.
+        # The clocks went back, or a run began anew. No rows belong between two runs.
+        restarts = np.diff(stamps, prepend=stamps[0]) < -np.timedelta64(1, "h")
+        steps = steps + len(steps) * np.cumsum(restarts)
         return stamps[0] + pd.to_timedelta(steps * self.signals.schema["step_seconds"], unit="s")
 
 
@@ -95,6 +97,7 @@ def signals_of(
         marks, gaps = values[marked], gaps | marked
         values = np.where(marked, np.nan, values)
     if model is None:
+        schema["unseen"] = np.compress(gaps.all(axis=0), names).tolist()
         _check_size(sheet.source, gaps, notes)
         if n_gaps := int(np.count_nonzero(gaps)):
             notes.append(f"{counted(n_gaps, 'gap')} ({n_gaps / values.size:.2%}).")
