@@ -20,6 +20,7 @@ from graphdl import (
     omp,
     save,
 )
+from graphdl.coding import nodes
 from graphdl.errors import InputError
 from tests.dictionaries.test_dictionary_estimators import GRAPH, SIGNALS, make, with_gaps
 
@@ -43,7 +44,8 @@ def test_the_default_coder_is_plain_omp(method):
 
 @pytest.mark.parametrize("method", WITH_A_CODER)
 @pytest.mark.parametrize("coder", [LassoCoder(0.7), OMPCoder(tol=9.0, positive=True)])
-def test_new_signals_get_the_coder_also_after_loading(method, coder, tmp_path):
+def test_new_signals_get_the_coder_also_after_loading(method, coder, tmp_path, monkeypatch):
+    monkeypatch.setattr(nodes, "OVERSHOOT", np.inf)
     model = with_coder(method, coder, **{"blend": 0} if method is AdaptiveSDL else {}).fit(SIGNALS)
     test = with_gaps(SIGNALS[:9, ::-1], 0.1)
     expected = coder.code(test - model.offset_, model.components_).toarray()
@@ -99,7 +101,8 @@ def test_a_combination_without_meaning_is_named(model, message):
 
 
 @pytest.mark.parametrize("method", [KSVD, SDL, HaarDictionary])
-def test_codes_and_scores_use_the_observed_values_only(method):
+def test_codes_and_scores_use_the_observed_values_only(method, monkeypatch):
+    monkeypatch.setattr(nodes, "OVERSHOOT", np.inf)
     model = make(method, center=True).fit(SIGNALS)
     test = with_gaps(SIGNALS[:12, ::-1], 0.25)
     for row, rebuilt, score in zip(
@@ -113,6 +116,17 @@ def test_codes_and_scores_use_the_observed_values_only(method):
         assert score == pytest.approx(-np.mean((centred - expected) ** 2))
     assert model.score(test) == pytest.approx(model.score_samples(test).mean())
     assert model.score_samples(np.full((1, 16), np.nan)) == 0
+
+
+def test_an_atom_that_is_nearly_hidden_in_a_gap_is_not_blown_up():
+    atoms = np.array([[1, 1e-3, 0], [0, 0.6, 0.8], [0, 0.8, -0.6]])
+    model = KSVD(n_nonzero_coefs=1, init=atoms, max_iter=0).fit(np.vstack([atoms, -atoms]))
+    signals = np.array([[np.nan, 1, 0], [np.nan, 3, 4]])
+    assert_allclose(omp(signals, atoms, 1) @ atoms, [[1000, 1, 0], [0, 3, 4]])
+    assert_allclose(model.approximate(signals), [[0, 0.64, -0.48], [0, 3, 4]])
+    assert_allclose(
+        model.approximation_errors(signals, [0, 1, 2]), [[1, 0.36, 0], [25, 0, 0]], atol=1e-9
+    )
 
 
 def test_searches_need_no_scorer():

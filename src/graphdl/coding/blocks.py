@@ -51,3 +51,9 @@ def interleave(parts: list[CodeBlock], order: np.ndarray, n_atoms: int) -> CodeB
     """The rows of the stacked parts that `order` lists."""
     codes = stack_codes([part.trimmed() for part in parts], n_atoms)[order]
     return CodeBlock(codes.indptr, codes.indices, codes.data)
+
+
+def replace_rows(codes: CodeBlock, rows: np.ndarray, new: CodeBlock, n_atoms: int) -> CodeBlock:
+    order = np.arange(len(codes.indptr) - 1)
+    order[rows] = len(order) + np.arange(len(rows))
+    return interleave([codes, new], order, n_atoms)

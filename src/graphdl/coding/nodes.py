@@ -5,12 +5,15 @@ from typing import Protocol
 
 import numpy as np
 
-from graphdl.coding.arrays import squared_norms, tie_breakers
+from graphdl.coding.arrays import squared_norms, tie_breakers, to_dense
 from graphdl.coding.atoms import UnitAtoms
+from graphdl.coding.blocks import CodeBlock, stack_codes
 from graphdl.coding.products import correlate_leaders
 
 # Atoms that are held in a basis are written out on the nodes up to this many values.
 MAX_NODE_VALUES = 2**26
+# A code overshoots if it puts a gap this many times as far from the mean as any reading.
+OVERSHOOT = 2
 
 
 class Basis(Protocol):
@@ -62,14 +65,22 @@ class NodeAtoms:
         places[chosen] = np.arange(len(chosen))
         return self._write_out(chosen), places
 
-    def ranking(self, observed: np.ndarray) -> np.ndarray:
+    def overshoots(self, signals: np.ndarray, codes: CodeBlock, mean: np.ndarray) -> np.ndarray:
+        """Which codes put wild values in the gaps, as by scaling up a nearly hidden atom."""
+        atoms = self.unit.matrix if self.unit.is_sparse else self.unit.dense
+        rebuilt = to_dense(stack_codes([codes], self.unit.shape[0]) @ atoms).astype(signals.dtype)
+        rebuilt = rebuilt if self.basis is None else self.basis.inverse_transform(rebuilt)
+        in_gaps = np.abs(rebuilt - mean).max(axis=1, where=np.isnan(signals), initial=0)
+        return in_gaps > OVERSHOOT * np.fmax.reduce(np.abs(signals - mean), axis=1)
+
+    def ranking(self, observed: np.ndarray, cautious: bool) -> np.ndarray:
         """The factors by which OMP ranks atoms: those that normalise their observed parts.
 
-        An atom with next to nothing there gets 0. If the atoms are too large to write out, they
-        are ranked by their whole norms.
+        An atom with next to nothing there gets 0. A `cautious` ranking goes by the whole norms,
+        and so does that of atoms too large to write out.
         """
         ties = tie_breakers(self.unit.shape[0]).astype(self.unit.dtype)
-        if self.is_too_large:
+        if cautious or self.is_too_large:
             return np.tile(ties, (len(observed), 1))
         energies = self._squares.correlate(observed)
         energies /= self._squares.scales.astype(energies.dtype)

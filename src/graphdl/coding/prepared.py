@@ -11,7 +11,7 @@ from scipy import sparse
 from graphdl.coding.arrays import as_real, check_sparsity, squared_norms, to_dense, working_dtype
 from graphdl.coding.atoms import UnitAtoms
 from graphdl.coding.batch_omp import NeedsFullPrecision, batch_omp
-from graphdl.coding.blocks import CodeBlock, Coded, interleave, stack_codes
+from graphdl.coding.blocks import CodeBlock, Coded, interleave, replace_rows, stack_codes
 from graphdl.coding.nodes import Basis, NodeAtoms
 from graphdl.coding.rounds import Rule, code_on_gram, code_on_residuals, rows_in_step
 from graphdl.errors import InputError
@@ -27,6 +27,7 @@ class PreparedAtoms:
     """Atoms with all that depends only on them, so that repeated calls redo nothing.
 
     The atoms may be coefficients in a `basis`, and `offset` is subtracted from each signal.
+    `mean` is what a signal then usually is, by which wild values in gaps are recognised.
     Atoms that are `reused` get their Gram matrix on first use, however few the signals.
     """
 
@@ -36,11 +37,13 @@ class PreparedAtoms:
         dtype: DTypeLike = np.float64,
         basis: Basis | None = None,
         offset: np.ndarray | None = None,
+        mean: np.ndarray | None = None,
         reused: bool = False,
     ) -> None:
         self.atoms = UnitAtoms(atoms, np.dtype(dtype))
         self.on_nodes = NodeAtoms(self.atoms, basis)
         self.offset = offset
+        self.mean = mean
         self.reused = reused
         # The atoms whose Gram matrix the last call used, if any.
         self.with_gram: UnitAtoms | None = None
@@ -100,9 +103,7 @@ class PreparedAtoms:
             while room < limit and len(full := np.flatnonzero(np.diff(codes.indptr) == room)):
                 room = min(limit, 4 * room)
                 longer = self._code_block(search, signals, rows.start + full, rule, room, targets)
-                order = np.arange(rows.stop - rows.start)
-                order[full] = len(order) + np.arange(len(full))
-                codes = interleave([codes, longer.codes], order, search.shape[0])
+                codes = replace_rows(codes, full, longer.codes, search.shape[0])
             codes = codes.trimmed()
             codes.data[:] *= self.atoms.scales[codes.indices]
             return codes
@@ -158,7 +159,9 @@ class PreparedAtoms:
         stepwise, step = has_gaps | needs_residuals, rows_in_step(self.on_nodes, capacity)
         groups = np.split(np.flatnonzero(stepwise), range(step, stepwise.sum(), step))
         parts = [
-            code_on_residuals(block[at], energies[at], self.on_nodes, rule, (capacity, targets[at]))
+            code_on_residuals(
+                block[at], energies[at], self.on_nodes, rule, (capacity, targets[at]), self.mean
+            )
             for at in groups
         ]
         if len(at := np.flatnonzero(~stepwise)):

@@ -8,7 +8,7 @@ from scipy import sparse
 from graphdl.coding import active_set
 from graphdl.coding.arrays import aligned_empty, compressed, rows_within, tie_breakers
 from graphdl.coding.atoms import UnitAtoms
-from graphdl.coding.blocks import CodeBlock, Coded
+from graphdl.coding.blocks import CodeBlock, Coded, replace_rows
 from graphdl.coding.nodes import NodeAtoms
 
 _LANES = 32
@@ -52,19 +52,49 @@ def code_on_gram(
 
 
 def code_on_residuals(
-    signals: np.ndarray, energies: np.ndarray, atoms: NodeAtoms, rule: Rule, limits: tuple
+    signals: np.ndarray,
+    energies: np.ndarray,
+    atoms: NodeAtoms,
+    rule: Rule,
+    limits: tuple,
+    mean: np.ndarray | None,
 ) -> Coded:
     """Code signals on the nodes, with gaps or without.
 
-    Gaps give each signal its own Gram matrix. So all signals take their rounds in step, and one
-    matrix product a round correlates their residuals with the atoms.
+    If the signals' usual `mean` is given, an OMP code that overshoots in the gaps is chosen again
+    with a cautious ranking. The lasso's penalty already keeps its coefficients small.
+    """
+    coded = _in_step(signals, energies, atoms, rule, limits, cautious=False)
+    if mean is None or not rule.is_greedy:
+        return coded
+    wild = np.flatnonzero(atoms.overshoots(signals, coded.codes, mean))
+    if not len(wild):
+        return coded
+    limits = limits[0], limits[1][wild]
+    again = _in_step(signals[wild], energies[wild], atoms, rule, limits, cautious=True)
+    coded.errors[wild] = again.errors
+    return Coded(replace_rows(coded.codes, wild, again.codes, atoms.unit.shape[0]), coded.errors)
+
+
+def _in_step(
+    signals: np.ndarray,
+    energies: np.ndarray,
+    atoms: NodeAtoms,
+    rule: Rule,
+    limits: tuple,
+    cautious: bool,
+) -> Coded:
+    """Gaps give each signal its own Gram matrix, so all signals take their rounds in step.
+
+    One matrix product a round then correlates their residuals with the atoms.
     """
     unit, gaps = atoms.unit, np.isnan(signals)
     observed, signals = (~gaps).astype(unit.dtype), np.where(gaps, 0, signals)
     width = 1 if rule.is_greedy else _SHORT_LIST
     block = _new_block(energies, rule, limits, n_factors=len(signals))
     work, terms = _new_work(width, limits[0], unit), rule.for_kernels(unit)
-    weights = atoms.ranking(observed) if rule.is_greedy else np.ones((1, unit.shape[0]), unit.dtype)
+    equal = np.ones((1, unit.shape[0]), unit.dtype)
+    weights = atoms.ranking(observed, cautious) if rule.is_greedy else equal
     rough_weights = weights.astype(np.float32, copy=False)
     shortlists = np.zeros((len(signals), width), np.int64)
     lists = aligned_empty((2, _LANES), unit.dtype), shortlists, np.empty(len(signals), np.int64)

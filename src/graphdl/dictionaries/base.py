@@ -1,6 +1,6 @@
 """What all dictionaries share: centring, gaps, coding and scoring."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from importlib import import_module
 from typing import Any, Self
 
@@ -169,7 +169,13 @@ class Dictionary(ClassNamePrefixFeaturesOutMixin, SignalEstimator):
         Only observed values are fitted and scored. A level above the number of atoms allows all.
         """
         X = self._checked(X)
-        return self._prepared(X).error_curve(X, levels, self._fitted_coder.positive)
+        curve = partial(self._prepared(X).error_curve, positive=self._fitted_coder.positive)
+        errors = curve(X, levels)
+        # A code that overshoots in the gaps is chosen again, so the levels need not be nested.
+        if len(incomplete := np.flatnonzero(np.isnan(X.min(axis=1)))):
+            for column in np.flatnonzero(np.less(levels, np.max(levels))):
+                errors[incomplete, column] = curve(X[incomplete], np.take(levels, [column]))[:, 0]
+        return errors
 
     def score_samples(self, X: ArrayLike) -> np.ndarray:
         """Minus each row's mean squared error over its observed values, so unusual rows score low.
@@ -231,7 +237,8 @@ class Dictionary(ClassNamePrefixFeaturesOutMixin, SignalEstimator):
         dtype = working_dtype(signals)
         if dtype not in self._cache:
             offset = self.offset_.astype(dtype) if self.offset_.any() else None
-            self._cache[dtype] = PreparedAtoms(self.atoms_, dtype, self.basis_, offset, reused=True)
+            frame = self.basis_, offset, self.mean_ - self.offset_
+            self._cache[dtype] = PreparedAtoms(self.atoms_, dtype, *frame, reused=True)
         return self._cache[dtype]
 
     def _checked(self, X: Any) -> np.ndarray:
