@@ -29,6 +29,9 @@ extended:
   - pems_alameda_full_grid
   - sdl_4096_dense
   - sdl_4096_costly
+  - aqi36
+  - aqi36_unseen
+  - hangzhou
 
 # `verify` lets a mean move by this share of itself, or by this many standard errors.
 verify: {relative: 0.02, standard_errors: 1}
@@ -84,23 +87,35 @@ experiments:
           alpha: [0, 0.0001, 0.001, 0.01, 0.1, 1, 10]
           beta: [0, 0.001, 0.01, 0.1, 0.2, 0.3, 0.4, 0.5]
           n_components: [7]
-      dlr:
+      dlr: # the paper leaves α open; any up to 0.1 gives its digits
         params: {preprocess: false, max_iter: 100}
-        grid: {alpha: [0, 0.0001, 0.001, 0.01, 0.1, 1, 10], n_components: [5, 7, 8]}
-        select: {n_components: 5}
+        grid: {alpha: [0.01], n_components: [5]}
       lr: {}
       kr: {params: {rule: robust}} # the bandwidth rule that gives the paper's digits
       boosting: {params: {n_estimators: 500, max_depth: 5}}
       kernel_gdlr: {}
     settings:
+      k5:
+        title: α tuned on the training rows
+        methods: {dlr: {grid: {alpha: [0, 0.0001, 0.001, 0.01, 0.1, 1, 10, 100]}}}
       k7:
-        title: K = 7, as GDLR has
-        methods: {dlr: {select: {n_components: 7}}}
+        title: K = 7, as GDLR has, and α tuned on the training rows
+        methods: {dlr: {grid: {alpha: [0, 0.0001, 0.001, 0.01, 0.1, 1, 10, 100], n_components: [7]}}}
       tuned_on_test:
         title: "tuned on the test rows: not a fair estimate"
         methods:
           gdlr: {search_on_test: true, grid: {n_components: [5, 7, 8]}, select: {n_components: 7}}
-          dlr: {search_on_test: true}
+          dlr:
+            search_on_test: true
+            grid: {alpha: [0, 0.0001, 0.001, 0.01, 0.1, 1, 10, 100], n_components: [5, 7, 8]}
+            select: {n_components: 5}
+      smoothness: # the codes with and without the graph term, measured on the same graph
+        title: K = 7 and β above 0
+        methods:
+          gdlr: {grid: {alpha: [0, 0.01, 0.1, 1], beta: [0.001, 0.01, 0.1]}, limits: {beta: [0.001]}}
+          gdlr_no_graph:
+            params: {preprocess: false, max_iter: 100, n_components: 7, beta: 0}
+            grid: {alpha: [0, 0.01, 0.1, 1]}
 
   energy:
     title: Energy Efficiency, heating load, over random splits
@@ -112,14 +127,14 @@ experiments:
       gdlr:
         params: {preprocess: false, max_iter: 100}
         grid:
-          alpha: [0, 0.0001, 0.001, 0.01, 0.1, 1, 10]
+          alpha: [0, 0.001, 0.01, 0.1, 1]
           beta: [0, 0.001, 0.01, 0.1, 1]
           n_components: [5, 7, 8]
           sigma: [0.15, 0.3, 0.6, 1.2]
         limits: {n_components: [8]} # there are 8 features
       dlr:
         params: {preprocess: false, max_iter: 100}
-        grid: {alpha: [0, 0.0001, 0.001, 0.01, 0.1, 1, 10], n_components: [5, 7, 8]}
+        grid: {alpha: [0, 0.001, 0.01, 0.1, 1, 10], n_components: [5, 7, 8]}
         limits: {n_components: [8]}
       lr: {}
       kr: {grid: {bandwidth: [0.01, 0.03, 0.06, 0.125, 0.25, 0.5, 1, 2, 4]}}
@@ -136,6 +151,15 @@ experiments:
       k8:
         title: K = 8
         methods: {gdlr: {select: {n_components: 8}}, dlr: {select: {n_components: 8}}}
+      smoothness: # the codes with and without the graph term, measured on the same graph
+        title: K = 7, σ = 0.6 and β above 0
+        methods:
+          gdlr:
+            grid: {alpha: [0, 0.01, 0.1, 1], beta: [0.001, 0.01, 0.1], n_components: [7], sigma: [0.6]}
+            limits: {beta: [0.001]}
+          gdlr_no_graph:
+            params: {preprocess: false, max_iter: 100, n_components: 7, beta: 0, sigma: 0.6}
+            grid: {alpha: [0, 0.01, 0.1, 1]}
 
   diabetes:
     title: Diabetes progression
@@ -550,3 +574,28 @@ experiments:
       ksvd: {repeats: 1, params: {init: basis}, carry: {setting: start_basis}}
       polynomial: {repeats: 1, carry: {experiment: sdl_synthetic_256}}
       dgrdl: {repeats: 1, params: {init: signals}, carry: {experiment: sdl_synthetic_256}}
+
+  # Public benchmarks of gap filling. Each fixes its rows, so there is one repeat.
+  aqi36:
+    title: Gaps in hourly PM2.5 at 36 Beijing stations
+    unit: µg/m³
+    data: {kind: benchmark, name: aqi36, shape: [8759, 36]}
+    split: {repeats: 1}
+    methods: {temporal: {}, spacetime: {}}
+  aqi36_unseen:
+    title: PM2.5 at nine Beijing stations that are never seen
+    unit: µg/m³
+    data: {kind: benchmark, name: aqi36_unseen, shape: [8759, 36]}
+    split: {repeats: 1}
+    methods: {spacetime: {}}
+  hangzhou:
+    title: Passengers at 80 Hangzhou metro stations, with 30% missing at random
+    data: {kind: benchmark, name: hangzhou, case: random_30, shape: [2700, 80]}
+    split: {repeats: 1}
+    methods: {temporal: {}, spacetime: {}}
+    settings:
+      random_70: {title: 70% missing at random, data: {case: random_70}}
+      random_90: {title: 90% missing at random, data: {case: random_90}}
+      station_days_30: {title: 30% of the station-days missing, data: {case: station_days_30}}
+      station_days_70: {title: 70% of the station-days missing, data: {case: station_days_70}}
+      blackouts_30: {title: 30% of the hours blacked out, data: {case: blackouts_30}}

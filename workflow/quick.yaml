@@ -20,9 +20,8 @@ experiments:
     split: {repeats: 3, folds: 2}
     methods:
       gdlr: {grid: {alpha: [0.01], beta: [0.01]}}
-      dlr: {grid: {alpha: [0.01], n_components: [5]}}
       boosting: null
-    settings: {k7: null, tuned_on_test: null, smoothness: null}
+    settings: {k5: null, k7: null, tuned_on_test: null, smoothness: null}
 
   sdl_synthetic_256:
     title: Smooth signals on 64 nodes (a small stand-in for SDL Fig. 1a)

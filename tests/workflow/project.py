@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
@@ -52,21 +53,28 @@ def tables(results):
 
 class Project:
     def __init__(self, folder, own_code=False):
-        self.folder = folder
+        self.folder, self.own_code = folder, own_code
         self.results = folder / "results"
         self.root = folder if own_code else ROOT
-        folder.mkdir(exist_ok=True)
-        if own_code:
-            for name in ("src", "workflow", "profiles"):
-                shutil.copytree(ROOT / name, folder / name)
-            for name in ("Snakefile", "environment.yml"):
-                shutil.copy(ROOT / name, folder)
-        write_data(folder)
         self.config = yaml.safe_load(CONFIG)
         self.environment = os.environ | {
             "GRAPHDL_OFFLINE": "1",
             "PYTHONPATH": str(self.root / "src"),
         }
+
+    def create(self):
+        self.folder.mkdir(exist_ok=True)
+        if self.own_code:
+            for name in ("src", "workflow", "profiles"):
+                shutil.copytree(ROOT / name, self.folder / name)
+            shutil.copy(ROOT / "Snakefile", self.folder)
+        write_data(self.folder)
+        return self
+
+    def copy_to(self, folder):
+        """The same project and results, for a test to change as it likes."""
+        shutil.copytree(self.folder, folder)
+        return Project(folder, self.own_code)
 
     def experiment(self, name):
         return self.config["experiments"][name]
@@ -77,13 +85,13 @@ class Project:
         cores = [] if "--cores" in arguments else ["--cores", "8"]
         return [sys.executable, "-m", "snakemake", *arguments, *own, *cores]
 
-    def call(self, command, **options):
+    def call(self, command, stderr=subprocess.STDOUT, **options):
         return subprocess.run(
             command,
             cwd=self.folder,
             env=self.environment,
             stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
+            stderr=stderr,
             text=True,
             timeout=900,
             **options,
@@ -99,16 +107,18 @@ class Project:
         self.output = done.stdout
         return sorted(re.findall(r"^ *Job \d+: (.*)$", done.stdout, re.MULTILINE))
 
-    def tables_from_scratch(self):
-        """The tables that the present config, data and code give, with no cache."""
-        scratch = self.folder / "scratch"
-        shutil.rmtree(scratch, ignore_errors=True)
-        self.command()
-        done = self.call(
-            [sys.executable, Path(__file__).with_name("from_scratch.py"), self.root, scratch]
-        )
-        assert done.returncode == 0, done.stdout[-4000:]
-        return tables(scratch)
+    def plan(self, *arguments):
+        """The jobs that would run."""
+        return self.run(*arguments, "--dry-run")
 
     def assert_equals_scratch(self):
-        assert tables(self.results) == self.tables_from_scratch() != {}
+        """The tables are those that the present config, data and code give with no cache."""
+        self.run("--config", "results=scratch", "--cores", "1", "--until", "summarise_experiment")
+        bundles = [ZipFile(path) for path in self.folder.glob("scratch/cache/**/summary-*.zip")]
+        found = {
+            Path(name).name: bundle.read(name).decode()
+            for bundle in bundles
+            for name in bundle.namelist()
+            if name.startswith("tables/")
+        }
+        assert tables(self.results) == found != {}

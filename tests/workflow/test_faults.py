@@ -19,12 +19,14 @@ KILLS = int(os.environ.get("GRAPHDL_TEST_KILLS", "2"))
 
 
 def artifacts(project):
-    return {path: path.stat().st_mtime_ns for path in project.results.glob("cache/*/*/[!.]*.npz")}
+    return {
+        path: path.stat().st_mtime_ns for path in project.results.glob("cache/table/**/[!.]*.npz")
+    }
 
 
 @pytest.fixture
 def project(tmp_path):
-    project = Project(tmp_path)
+    project = Project(tmp_path).create()
     project.config["run"] = ["table"]
     return project
 
@@ -60,16 +62,22 @@ def test_a_killed_run_carries_on(project, trial):
     assert len(finished.items() - artifacts(project).items()) <= 2
 
 
-def test_a_failing_method_stops_no_other_and_leaves_no_old_table(project):
+def test_a_failing_method_leaves_no_old_result_and_the_others_are_published(project):
+    table = project.experiment("table")
+    table["methods"]["gdlr"]["grid"] = {}
     project.run("table")
-    project.experiment("table")["graph"] = {"kind": "gaussian", "sigma": 1e-9}
-    project.experiment("table")["methods"]["kr"] = {}
+    table["graph"] = {"kind": "gaussian", "sigma": 1e-9}
     done = project.attempt()
     assert done.returncode != 0
     log = done.stdout.rpartition("FAILED: see ")[2].split()[0]
     assert "sigma" in (project.folder / log).read_text().replace("σ", "sigma")
-    assert list(project.results.glob("cache/evaluate/table/kr-*.npz"))
-    assert tables(project.results) == {}
+    assert "Left out: gdlr (failed: " in done.stdout
+    assert "gdlr in table" in (project.results / "report.html").read_text()
+    assert "\nlr," in tables(project.results)["table.csv"]
+    assert "\ngdlr," not in tables(project.results)["table.csv"]
+    models = {path.stem for path in project.results.glob("models/table/*")}
+    assert models == {"lr", "best-regression"}
+    assert not any("lr" in job.split() for job in project.plan())
 
 
 def test_a_write_that_fails_leaves_nothing(project):
@@ -80,9 +88,12 @@ def test_a_write_that_fails_leaves_nothing(project):
 
     done = project.attempt("table", preexec_fn=limit_file_size)
     assert done.returncode != 0
-    assert "Error: cannot write results/cache/split" in done.stdout
+    assert "Error: cannot write results/cache/table/data-" in done.stdout
     assert "Traceback" not in done.stdout
-    assert not list(project.results.glob("cache/split/*/*"))
+    assert {path.suffix for path in project.results.glob("cache/table/*/split-*/*")} <= {
+        ".log",
+        ".json",
+    }
 
 
 @pytest.fixture
@@ -118,7 +129,7 @@ def test_data_that_turns_up_is_picked_up(with_download):
     shutil.copyfile(real, place)
     assert "train airfoil lr" in with_download.run()
     assert "NOT RUN" not in with_download.output
-    assert with_download.run() == []
+    assert with_download.plan() == []
 
 
 def test_a_bad_config_runs_no_job(project):

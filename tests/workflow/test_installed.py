@@ -9,7 +9,7 @@ from tests.workflow.project import ROOT, Project
 
 
 def test_graphdl_run_from_a_wheel_in_a_folder_with_a_space(tmp_path):
-    project = Project(tmp_path / "my results")
+    project = Project(tmp_path / "my results").create()
     built = project.call(
         [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", tmp_path, ROOT]
     )

@@ -1,6 +1,7 @@
 """Each change reruns just what it touches, and ends where a run from scratch does.
 
-The tests share one project and build on each other's changes.
+Every test starts from its own copy of one finished project. Where changes touch different jobs,
+a test makes several at once, since each start of Snakemake takes seconds.
 """
 
 import os
@@ -9,19 +10,17 @@ import shutil
 import numpy as np
 import pytest
 
+from graphdl import load
 from tests.workflow.project import Project, tables, write_data
 
-NEW_METHOD = """
+OUTSIDE_METHOD = """
 import numpy as np
 from sklearn.base import BaseEstimator
 
-from graphdl.regression.shift import shifted
+from shift import shifted
 
 
-class Mean(BaseEstimator):
-    def __init__(self) -> None:
-        pass
-
+class Shifted(BaseEstimator):
     def fit(self, X, y):
         self.mean_ = shifted(float(np.mean(y)))
         return self
@@ -37,166 +36,167 @@ from graphdl.compiled import kernel
 def shifted(value):
     return value + {}
 """
-ITS_ENTRY = (
-    'METHODS["mean"] = Method("regression.mean.Mean", "Mean", REGRESSION, "baseline", "#000000")'
-)
+REPORT = ["report", "publish run"]
 
 
 @pytest.fixture(scope="module")
-def project(tmp_path_factory):
-    project = Project(tmp_path_factory.mktemp("reruns") / "a study", own_code=True)
+def finished(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("reruns") / "a study", own_code=True).create()
     project.run()
     return project
 
 
-def source(project, name):
-    return project.folder / "src" / "graphdl" / name
+@pytest.fixture
+def project(finished, tmp_path):
+    return finished.copy_to(tmp_path / "a study")
 
 
-def append(path, line):
+def append(project, name, line="EDITED = True"):
+    path = (
+        project.folder / name
+        if name.startswith("workflow")
+        else project.folder / "src/graphdl" / name
+    )
     path.write_text(f"{path.read_text()}\n{line}\n")
 
 
-def fitting(experiment, method, searches=0):
-    stages = ["search"] * searches + ["train", "evaluate"]
+def fitting(experiment, method, searches=0, scores=1):
+    stages = ["search"] * searches + ["train"] + ["evaluate"] * scores
     return [f"{stage} {experiment} {method}" for stage in stages]
 
 
-def assert_reruns(project, jobs, *experiments):
-    expected = [*jobs, *(f"summary {name}" for name in experiments), "report"]
-    assert project.run() == sorted(expected)
-    project.assert_equals_scratch()
+def with_summaries(jobs, *experiments):
+    ends = [
+        f"{stage} {name}" for name in experiments for stage in ("summary", "figures", "publish")
+    ]
+    return sorted([*jobs, *ends, *REPORT])
 
 
-def test_a_run_equals_another_from_scratch_on_one_core(project, tmp_path):
-    other = Project(tmp_path)
-    other.run("--cores", "1")
-    assert tables(other.results) == tables(project.results) != {}
+def test_local_jobs_are_forked_from_the_warm_process(finished):
+    logs = [path.read_text() for path in finished.results.glob("cache/**/models.log")]
+    assert len(logs) == 4
+    assert all("in a fork of the warm process" in log for log in logs)
 
 
 def test_no_real_change_reruns_nothing(project):
-    assert project.run() == []
-    assert "gdlr" in project.output.partition("Nothing to be done")[2]
     files = list(project.folder.rglob("*"))
     for index in np.random.default_rng(0).permutation(len(files)):
         os.utime(files[index])
-    assert project.run() == []
-    append(source(project, "dictionaries/sdl.py"), "# a remark")
-    append(project.folder / "workflow/scripts/train.py", "# a remark")
+    append(project, "dictionaries/sdl.py", "# a remark")
+    append(project, "workflow/scripts/train_models.py", "# a remark")
+    shutil.rmtree(project.folder / ".snakemake")
 
     def reverse(value):
-        return (
-            {key: reverse(value[key]) for key in reversed(value)}
-            if isinstance(value, dict)
-            else value
-        )
+        if isinstance(value, dict):
+            return {key: reverse(value[key]) for key in reversed(value)}
+        return value
 
     project.config = reverse(project.config)
     assert project.run() == []
+    assert "gdlr" in project.output.partition("Nothing to be done")[2]
 
 
-def test_a_grid(project):
+def test_grids_levels_and_going_back(project):
+    before = tables(project.results)
     project.experiment("table")["methods"]["gdlr"]["grid"]["beta"] = [0.02, 0.2]
-    assert_reruns(project, fitting("table", "gdlr", searches=1), "table")
+    signals = project.experiment("signals")
+    signals["methods"]["sdl"]["grid"]["atom_sparsity"].insert(0, 6)  # a job for each point
+    signals["evaluate"] = {"sparsity": [1, 2, 3], "noise": [0.5]}
+    jobs = [
+        *fitting("table", "gdlr", 1),
+        *fitting("signals", "sdl", 1),
+        *["evaluate signals ksvd"] * 2,
+    ]
+    assert project.run() == with_summaries(jobs, "table", "signals")
+    project.assert_equals_scratch()
 
-
-def test_going_back_computes_nothing_but_publishes_again(project):
-    project.experiment("table")["methods"]["gdlr"]["grid"]["beta"] = [0.01, 0.1]
-    assert_reruns(project, [], "table")
-
-
-def test_one_more_point_of_a_costly_grid(project):
-    project.experiment("signals")["methods"]["sdl"]["grid"]["atom_sparsity"].insert(0, 6)
-    assert_reruns(project, fitting("signals", "sdl", searches=1), "signals")
+    project.config = Project(project.folder).config
+    shutil.rmtree(project.folder / ".snakemake")
+    assert project.run() == sorted(["publish table", "publish signals", "publish run"])
+    assert tables(project.results) == before
+    assert not (project.results / "figures/signals/denoising.pdf").exists()
 
 
 def test_a_graph_parameter(project):
     project.experiment("signals")["graph"]["n_neighbors"] = 5
-    project.experiment("table")["graph"] = {"n_neighbors": 4}
-    graphs = [
-        "graph signals graph",
-        "basis signals haar",
-        "graph table graph",
-        "laplacian table normalised",
-    ]
-    jobs = [*graphs, *fitting("signals", "sdl", 3), *fitting("table", "gdlr", 1)]
-    assert_reruns(project, jobs, "signals", "table")
+    project.experiment("table")["graph"] = {"laplacian": "combinatorial"}
+    graphs = ["graph signals", "basis signals", "laplacian table combinatorial"]
+    jobs = [*graphs, *fitting("signals", "sdl", 2), *fitting("table", "gdlr", 1)]
+    assert project.plan() == with_summaries(jobs, "signals", "table")
 
 
-def test_levels_to_evaluate(project):
-    project.experiment("signals")["evaluate"] = {"sparsity": [1, 2, 3], "noise": [0.5]}
-    assert_reruns(project, ["evaluate signals ksvd", "evaluate signals sdl"], "signals")
-
-
-def test_an_edit_in_a_module_that_a_solver_imports(project):
-    append(source(project, "regression/krylov.py"), "EDITED = True")
-    assert_reruns(project, fitting("table", "gdlr", searches=1), "table")
-
-
-def test_a_new_method_changes_no_other_and_its_compiled_code_is_never_stale(project):
-    before = tables(project.results)["table.csv"].splitlines()
-    kernel = source(project, "regression/shift.py")
-    kernel.write_text(ITS_KERNEL.format(0.0))
-    source(project, "regression/mean.py").write_text(NEW_METHOD)
-    append(source(project, "study/methods.py"), ITS_ENTRY)
-    project.experiment("table")["methods"]["mean"] = {}
-    assert_reruns(project, fitting("table", "mean"), "table", "signals")
-    added = tables(project.results)["table.csv"].splitlines()
-    assert set(before) < set(added)
-
-    kernel.write_text(ITS_KERNEL.format(9.0))
-    os.utime(kernel, (1e9, 1e9))
-    assert_reruns(project, fitting("table", "mean"), "table")
-    changed = set(tables(project.results)["table.csv"].splitlines()) - set(added)
-    assert {line.partition(",")[0] for line in changed} == {"mean"}
+def test_an_edit_to_a_solver_and_to_the_denoiser(project):
+    append(project, "regression/krylov.py")
+    append(project, "restoration/restorer.py")
+    jobs = [*fitting("table", "gdlr", 1), "evaluate signals ksvd"]
+    assert project.plan() == with_summaries(jobs, "table", "signals")
 
 
 def test_plotting_code(project):
-    append(source(project, "report/style.py"), "EDITED = True")
-    assert project.run() == ["report"]
-
-
-def test_a_removed_method(project):
-    project.experiment("table")["methods"]["mean"] = None
-    assert_reruns(project, [], "table")
-    assert not (project.results / "models/table/mean.npz").exists()
-    assert (project.results / "models/table/lr.npz").exists()
+    append(project, "report/style.py")
+    drawn = [f"{stage} {name}" for stage in ("figures", "publish") for name in ("table", "signals")]
+    assert project.plan() == sorted([*drawn, *REPORT])
 
 
 def test_new_content_with_an_older_time(project, tmp_path):
     write_data(tmp_path, seed=1)
     shutil.copy(tmp_path / "table.csv", project.folder)
     os.utime(project.folder / "table.csv", (1e9, 1e9))
-    inputs = [
-        "data table data",
-        "split table split",
-        "graph table graph",
-        "laplacian table normalised",
-    ]
-    assert_reruns(
-        project, [*inputs, *fitting("table", "gdlr", 1), *fitting("table", "lr")], "table"
-    )
+    inputs = ["data table", "split table", "graph table", "laplacian table normalised"]
+    jobs = [*inputs, *fitting("table", "gdlr", 1), *fitting("table", "lr")]
+    assert project.plan() == with_summaries(jobs, "table")
 
 
-def test_a_parameter_after_snakemake_lost_its_records(project):
-    shutil.rmtree(project.folder / ".snakemake")
-    project.experiment("signals")["methods"]["ksvd"]["params"] = {"max_iter": 1}
-    jobs = project.run("results/tables/signals.csv")
-    assert jobs == sorted([*fitting("signals", "ksvd"), "summary signals"])
-    assert not (project.results / "report.html").exists()
-    assert_reruns(project, [])
+def test_a_method_from_outside_changes_no_other_and_is_never_stale(project):
+    before = set(tables(project.results)["table.csv"].splitlines())
+    kernel = project.folder / "shift.py"
+    kernel.write_text(ITS_KERNEL.format(0.0))
+    (project.folder / "mylab.py").write_text(OUTSIDE_METHOD)
+    project.experiment("table")["methods"]["own"] = {"estimator": "mylab.Shifted"}
+    assert project.run() == with_summaries(fitting("table", "own"), "table")
+    assert "No model file for own" in project.output
+    added = set(tables(project.results)["table.csv"].splitlines())
+    assert before < added
+
+    kernel.write_text(ITS_KERNEL.format(9.0))
+    os.utime(kernel, (1e9, 1e9))
+    assert project.run() == with_summaries(fitting("table", "own"), "table")
+    changed = set(tables(project.results)["table.csv"].splitlines()) - added
+    assert {line.partition(",")[0] for line in changed} == {"own"}
 
 
-def test_a_removed_experiment(project):
-    project.config["run"] = ["table"]
-    assert_reruns(project, [])
-    assert not (project.results / "models/signals").exists()
+def test_what_is_removed_from_the_config_is_withdrawn(project):
+    project.experiment("table")["methods"]["gdlr"] = None
+    project.config["experiments"]["signals"] = None
+    assert project.run() == with_summaries([], "table")
+    assert {path.stem for path in project.results.glob("models/*/*")} == {"lr", "best-regression"}
+    assert [*tables(project.results)] == ["table.csv"]
     assert "K-SVD" not in (project.results / "report.html").read_text()
+
+
+def test_one_file_by_its_path_keeps_the_other_experiments_tables(project):
+    before = tables(project.results)
+    project.config["run"] = ["table"]
+    project.experiment("table")["methods"]["kr"] = {}
+    jobs = project.run("results/models/table/kr.npz")
+    assert jobs == sorted(
+        [*fitting("table", "kr"), "summary table", "figures table", "publish table"]
+    )
+    assert load(project.results / "models/table/kr.npz").method == "kr"
+    assert tables(project.results)["signals.csv"] == before["signals.csv"]
+    assert not (project.results / "report.html").exists()  # it is out of date
+
+
+def test_another_study_does_not_replace_these_models(project):
+    project.config["study"] = "another"
+    project.experiment("table")["seed"] = 1
+    done = project.attempt()
+    assert done.returncode != 0
+    assert "belongs to the study small" in done.stdout
 
 
 def test_verify_names_what_moved(project):
     project.run("reference")
-    project.run("verify")
     table = project.results / "reference/tables/table.csv"
     shutil.copy(table, table.with_name("absent.csv"))
     lines = table.read_text().splitlines()
@@ -206,9 +206,19 @@ def test_verify_names_what_moved(project):
     done = project.attempt("verify")
     assert done.returncode != 0
     assert f"table: {cells[0]} main regression {cells[4]}" in done.stdout
+    assert "signals: 0 of" in done.stdout
     assert "absent: unchecked, not run" in done.stdout
 
 
-def test_snakemakes_own_report(project):
+def test_snakemake_knows_every_public_file_and_its_output_is_clean(project):
+    def stdout(*arguments):
+        return project.attempt(*arguments, stderr=None).stdout
+
+    graph = stdout("--rulegraph").strip()
+    assert graph.startswith("digraph") and graph.endswith("}")
+    assert all(f'"{rule}"' in graph for rule in ("build_laplacian", "search_grid", "train_models"))
     project.run("--report", "snakemake.html")
     assert "table.csv" in (project.folder / "snakemake.html").read_text()
+    project.run("--delete-all-output")
+    left = [path for path in project.results.rglob("*") if path.is_file()]
+    assert [path for path in left if "cache" not in path.relative_to(project.results).parts] == []

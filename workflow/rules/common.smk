@@ -8,7 +8,7 @@ from snakemake.settings.enums import Quietness
 
 from graphdl.cache.warm import start_server
 from graphdl.errors import InputError
-from graphdl.experiments.loading import load_config
+from graphdl.experiments.remembering import checked_config
 from graphdl.machine import usable_cores, usable_memory_mb
 
 gc.set_threshold(200_000)  # planning makes many objects that live to the end
@@ -18,7 +18,7 @@ IMPORT_FROM = [str(Path(path).resolve().parent) for path in workflow.overwrite_c
 IMPORT_FROM += [os.getcwd(), *filter(None, os.getenv("GRAPHDL_IMPORT_FROM", "").split(os.pathsep))]
 sys.path += IMPORT_FROM
 try:
-    CONFIG, EXPERIMENTS = load_config(config)
+    CONFIG, EXPERIMENTS = checked_config(config, Path(".snakemake", "graphdl"))
 except InputError as error:
     sys.exit(f"Error in the config: {error}")
 

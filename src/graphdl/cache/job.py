@@ -81,7 +81,8 @@ class Job:
         self, kind: type | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
         if error is None:
-            print(f"Done in {time.process_time():.1f} s of CPU time", file=sys.stderr)
+            where = ", in a fork of the warm process" if warm.IS_FORK in os.environ else ""
+            print(f"Done in {time.process_time():.1f} s of CPU time{where}", file=sys.stderr)
             gc.freeze()
         elif isinstance(error, Exception):
             is_expected = isinstance(error, InputError | OSError)

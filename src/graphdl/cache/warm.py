@@ -21,6 +21,7 @@ from importlib import import_module
 
 _ADDRESS = "GRAPHDL_WARM_SOCKET"
 _PYTHON = "GRAPHDL_WARM_PYTHON"
+IS_FORK = "GRAPHDL_WARM_FORK"
 KILLED = 137
 _LIBRARIES = (
     "scipy.sparse.csgraph",
@@ -96,6 +97,7 @@ def _run_for(client: socket.socket) -> int:
         client.recv(1)
         os._exit(1)
 
+    os.environ[IS_FORK] = "1"
     threading.Thread(target=end_with_the_client, daemon=True).start()
     try:
         runpy.run_path(sys.argv[0], run_name="__main__")

@@ -73,10 +73,13 @@ CLAIMS = [
                 "energy_published",
                 _PAPERS_SPLIT | {_TUNING: f"tuned on its {rows} rows"},
                 partial(
-                    beats, ours=Of("gdlr", setting), rivals=[Of("kr"), Of("lr"), Of("dlr", setting)]
+                    beats, ours=Of("gdlr", setting), rivals=[Of("kr"), Of("lr"), Of("dlr", dlr)]
                 ),
             )
-            for rows, setting in (("training", "main"), ("test", "tuned_on_test"))
+            for rows, setting, dlr in (
+                ("training", "main", "k5"),
+                ("test", "tuned_on_test", "tuned_on_test"),
+            )
         ],
     ),
     Claim(

@@ -38,7 +38,9 @@ def with_reference(summaries: dict[str, Summary], tables: dict[str, str]) -> dic
     added = {}
     for claim in CLAIMS:
         like = summaries.get(claim.holds_up[0].experiment)
-        for name in {aside.experiment for aside in claim.asides} & tables.keys() if like else ():
+        if like is None:
+            continue
+        for name in {aside.experiment for aside in claim.asides} & tables.keys():
             means = pd.read_csv(tables[name]).rename(columns={"mean": "value"})
             added[name] = replace(
                 like, name=name, scores_csv=means.assign(repeat=0, variant="").to_csv()

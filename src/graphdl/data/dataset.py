@@ -18,6 +18,7 @@ class Problem:
     # A benchmark fixes the training rows too, and has the true values of the cells that it scores.
     train_rows: np.ndarray | None = None
     truth: np.ndarray | None = None
+    published: dict[str, dict[str, float]] = field(default_factory=dict)  # by method and metric
     times: np.ndarray | None = None  # None unless it is a time series; signals count in steps
     coordinates: np.ndarray | None = None
     metric: str = "euclidean"

@@ -68,7 +68,6 @@ class _Builder:
         split = self.setting.config.split
         self.repeats = min(self.run.settings.repeats or split.repeats, split.repeats)
         self.folds = split.folds if self.setting.data.holds == "table" else 1
-        self.modules = [name.rpartition(".")[0] for name in self.run.classes]
         self.carried: list[Artifact] = []
         self.carried_points: list[Point] = [{}]
         self.carry: dict[str, Any] = {}
@@ -124,7 +123,7 @@ class _Builder:
             settings,
             {"data": [self.inputs.data], "split": [self.inputs.split], **inputs},
             estimate(self.setting, fits, dense_copies, group),
-            [*self.modules, *modules],
+            [*self.run.modules, *modules],
         )
 
     def _find_carried(self) -> None:

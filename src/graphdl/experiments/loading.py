@@ -29,6 +29,7 @@ class Setting:
     tasks: dict[str, dict[str, Any]]  # the options of each task that suits the data
     runs: dict[str, Run]
     left_out: dict[str, str]
+    modules: set[str]  # that define its methods, those left out too
 
 
 @dataclass(frozen=True)
@@ -129,7 +130,9 @@ def _setting(
     reasons = {run.name: _why_not(run, data, rows, size[1], run.name in named) for run in every}
     runs = {run.name: run for run in every if not reasons[run.name]}
     left_out = {name: reason for name, reason in reasons.items() if reason}
-    return Setting(config, data, size, tasks, runs, left_out)
+    return Setting(
+        config, data, size, tasks, runs, left_out, {name for run in every for name in run.modules}
+    )
 
 
 def _task_options(given: dict[str, Any], holds: str, where: str) -> dict[str, dict[str, Any]]:

@@ -17,7 +17,9 @@ from graphdl.stages.estimators import PART, build, classes_in, is_part, locate
 from graphdl.stages.graph_settings import GraphSettings
 from graphdl.tasks.base import TRIVIAL
 
-TASKS = declared_in("graphdl.tasks", "Task")
+TASKS = dict(
+    sorted(declared_in("graphdl.tasks", "Task").items(), key=lambda one: not one[1].is_main)
+)
 
 
 @dataclass(frozen=True)
@@ -32,12 +34,12 @@ class Run:
     points: list[Point]
     graph: GraphSettings
     sparsity: int | None
-    classes: list[str]  # of the estimator and its parts, at any point of the grid
+    modules: list[str]  # of the estimator and its parts, at any point of the grid
 
     @property
     def is_ours(self) -> bool:
         """Whether `graphdl.load` can build its models."""
-        return all(name.startswith("graphdl.") for name in self.classes)
+        return all(name.startswith("graphdl.") for name in self.modules)
 
 
 def check_run(name: str, experiment: ExperimentSettings, holds: str, nodes: int, where: str) -> Run:
@@ -86,11 +88,13 @@ def check_run(name: str, experiment: ExperimentSettings, holds: str, nodes: int,
     starts_from_basis = "basis" in constraints(kind) and "basis" in [p.get("init") for p in every]
     needs = replace(
         needs,
+        graph=needs.graph and holds != "benchmark",  # whose protocol gives no graph
         laplacian=laplacian if method.uses_graph else None,
         basis=needs.basis or starts_from_basis,
     )
-    classes = sorted({one for params in every for one in classes_in(method.estimator, params)})
-    return Run(name, method, needs, tasks, settings, points, graph, sparsity, classes)
+    classes = {one for params in every for one in classes_in(method.estimator, params)}
+    modules = sorted({one.rpartition(".")[0] for one in classes})
+    return Run(name, method, needs, tasks, settings, points, graph, sparsity, modules)
 
 
 def _method(name: str, given: MethodSettings, key: str) -> Method:

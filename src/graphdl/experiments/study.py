@@ -15,7 +15,6 @@ from graphdl.experiments.loading import MAIN, Experiment
 from graphdl.experiments.methods import REGRESSORS, SIGNAL_MODELS, listed_name
 from graphdl.experiments.runs import TASKS
 from graphdl.report.contents import paper_files
-from graphdl.tasks.base import TRIVIAL
 
 _TEMPLATES = Path(__file__).parents[1] / "report" / "templates"
 _DECLARED = (
@@ -168,12 +167,12 @@ class Study:
             # Results of `extended` stand beside the verdicts, from the reference.
             tables = sorted((self.root / "results/reference/tables").glob("*.csv"))
             asides = {path.stem: path for path in tables if path.stem in self.config.extended}
-            settings = {
+            judging = {
                 "not_run": not_run,
                 "asides": {k: file_checksum(p) for k, p in asides.items()},
             }
             places = {"reference_tables": {name: str(path) for name, path in asides.items()}}
-            claims = [self._add("judge_claims", part, settings, inputs, places=places)]
+            claims = [self._add("judge_claims", part, judging, inputs, places=places)]
             publication[claims[0]] = ["claims.csv", "claim-variants.csv"]
             files = paper_files(summaries) + ["paper/NOT_RUN.txt"] * bool(not_run)
             paper = self._add("draw_paper", part, {"not_run": not_run} | drawing, inputs)
@@ -182,7 +181,7 @@ class Study:
         if self.config.study != PAPERS and not extended:  # the next study replaces report.html
             pages.append(f"reports/{self.config.run[0]}.html")
         run = {"study": "extended" if extended else self.config.study, "seed": self.config.seed}
-        settings = {
+        settings: dict[str, Any] = {
             "run": run | {"not_run": not_run, "versions": drawing | {"graphdl": __version__}},
             "pages": pages,
             "templates": [file_checksum(path) for path in sorted(_TEMPLATES.glob("[!.]*"))],
@@ -197,7 +196,7 @@ def _about(
 ) -> dict[str, Any]:
     """What the summary says of the experiment, its methods and its tasks."""
     config, runs = experiment.main.config, {name: chain.run for (_, name), chain in chains.items()}
-    methods = {name: {"label": label, "role": "trivial"} for name, label in TRIVIAL.items()}
+    methods: dict[str, dict[str, Any]] = {}
     # Regressors and models of signals never share a figure, so each family's markers start anew.
     holds = experiment.main.data.holds
     family = [*(REGRESSORS if holds == "table" else SIGNAL_MODELS)]

@@ -10,7 +10,7 @@ from graphdl.experiments.parsing import merge
 def swept(experiment: dict[str, Any], key: str, value: Any, where: str) -> dict[str, Any]:
     """The experiment with one value changed.
 
-    `key` is a path such as `graph.n_neighbors`, or `METHOD.PARAMETER`, which runs that method alone.
+    `key` is a path such as `graph.n_neighbors`. `METHOD.PARAMETER` runs that method alone.
 
     >>> swept({"methods": {"sdl": {"grid": {"p": [1, 2]}}, "haar": {}}}, "sdl.p", 3, "")
     {'methods': {'sdl': {'grid': [{}], 'params': {'p': 3}}}}

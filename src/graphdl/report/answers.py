@@ -40,15 +40,13 @@ def answers(results: Results) -> list[Answer]:
 def _how_good(results: Results, name: str, view: View) -> str:
     metrics = [*results.tasks[view.task]["metrics"]]
     plain = [metric for metric in metrics if metric in ("rmse", "r2")] or metrics[:1]
-    parts = []
+    parts, level = [], results.ranked(view)[name].level
     for metric in plain:
         score, trivial = (results.headline(one, view, metric) for one in (name, MEAN))
         assert score is not None
         beside = f" (the training mean has {number(trivial.mean)})" if trivial else ""
         parts.append(f"{results.quantity(view, metric)} is {number(score.mean)}{beside}")
-    condition = ", ".join(
-        filter(None, [results.heading(view), results.level_name(view, score.level)])
-    )
+    condition = ", ".join(filter(None, [results.heading(view), results.level_name(view, level)]))
     return f"{condition}: its test {' and its '.join(parts)}."
 
 

@@ -51,8 +51,8 @@ def advice(results: Results) -> list[Part]:
 def data_sentence(results: Results) -> str:
     summary = results.summary
     sentence = (
-        f"The data has {summary.shape[0]:,} rows and {summary.shape[1]:,} columns. The first repeat "
-        f"trains on {summary.n_train:,} rows and tests on {summary.n_test:,}."
+        f"The data has {summary.shape[0]:,} rows and {summary.shape[1]:,} columns. The first "
+        f"repeat trains on {summary.n_train:,} rows and tests on {summary.n_test:,}."
     )
     substitute = summary.substitute
     return f"{sentence} Substitute data: {substitute.rstrip('.')}." if substitute else sentence

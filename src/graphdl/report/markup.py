@@ -9,7 +9,15 @@ _LATEX = str.maketrans(
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"}
     | {"±": r"$\pm$", "σ": r"$\sigma$", "α": r"$\alpha$", "β": r"$\beta$", "–": "--", "\n": " "}
-    | {"−": "$-$", "×": r"$\times$", "²": "$^2$", "°": r"$^\circ$", "µ": r"$\mu$", "†": r"\dag{}"}
+    | {
+        "−": "$-$",
+        "×": r"$\times$",
+        "²": "$^2$",
+        "³": "$^3$",
+        "°": r"$^\circ$",
+        "µ": r"$\mu$",
+        "†": r"\dag{}",
+    }
 )
 
 

@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from graphdl.report import experiment_sections as experiment
 from graphdl.report import paper_sections
-from graphdl.report.document import ABSENT, Row, Section, Table
+from graphdl.report.document import ABSENT, Part, Row, Section, Table
 from graphdl.report.results import Results
 from graphdl.report.style import colour, house_style
 
@@ -34,7 +34,7 @@ def _verdicts(claims_csv: str, variants_csv: str) -> dict[str, list[dict[str, An
 
 
 def _in_brief(results: Results) -> Section:
-    parts = [
+    parts: list[Part] = [
         experiment.data_sentence(results),
         experiment.left_out(results),
         *experiment.task_sections(results, folded=True),
@@ -44,7 +44,7 @@ def _in_brief(results: Results) -> Section:
 
 
 def _own_study(results: Results) -> list[Section]:
-    details = [experiment.data_sentence(results), experiment.left_out(results)]
+    details: list[Part] = [experiment.data_sentence(results), experiment.left_out(results)]
     return [
         Section("Which method to use", experiment.advice(results)),
         *experiment.task_sections(results),

@@ -40,6 +40,9 @@ def ranking(results: Results, view: View) -> Table:
         cells = [mean_and_sd(results.headline(name, view, metric)) for metric in metrics]
         cells.insert(1, "best" if name == leader else change(score.mean, best.mean))
         rows.append(row(results, name, cells, _chosen(results, view, name)))
+    for name in [name for name in results.summary.methods if name not in scores]:
+        if any(found := [results.headline(name, view, metric) for metric in metrics]):
+            rows.append(row(results, name, [ABSENT, *map(mean_and_sd, found)]))  # not ranked
     header = ["Method", *(results.quantity(view, metric) for metric in metrics)]
     header.insert(2, "Against the best")
     caption = ", ".join(filter(None, [results.heading(view), results.level_name(view, best.level)]))

@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 Point = dict[str, Any]
+_ROUNDING = 1e-9
 
 
 @dataclass(frozen=True)
@@ -23,12 +24,16 @@ class GridScores:
 
     def best(self, repeat: int | None, select: Point | None = None) -> Point:
         """The best point that agrees with `select`: for one repeat, or on average."""
+        return self.equal_best(repeat, select)[0]
+
+    def equal_best(self, repeat: int | None, select: Point | None = None) -> list[Point]:
+        """The best point, and any that only rounding tells apart from it, in the grid's order."""
         searched = repeat is not None and repeat < len(self.losses)
         losses = self.losses[repeat] if searched else self.losses.mean(axis=0)
-        allowed = [(select or {}).items() <= point.items() for point in self.points]
+        allowed = np.array([(select or {}).items() <= point.items() for point in self.points])
         lowest = losses[allowed].min()
-        # Points that only rounding tells apart are equal, and the first of them wins.
-        return self.points[np.argmax(allowed & (losses <= lowest + 1e-9 * abs(lowest)))]
+        is_best = allowed & (losses <= lowest + _ROUNDING * abs(lowest))
+        return [self.points[place] for place in np.flatnonzero(is_best)]
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """Gather one experiment's scores into its summary and its public tables."""
 
 import json
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -12,6 +11,7 @@ import pandas as pd
 from graphdl.data.dataset import Dataset, Splits
 from graphdl.stages.choosing import GridScores
 from graphdl.stages.summary import KEYS, MAIN, RunRecord, Summary
+from graphdl.tasks.base import TRIVIAL
 
 _NOT_EXAMPLES = ("rows", "observations", "validation", "parameters")
 _LINKS_DRAWN = 3
@@ -31,8 +31,12 @@ def summarise(
     scores = pd.DataFrame(rows, columns=columns).drop_duplicates([*KEYS, "variant", "repeat"])
     records = {(run["setting"], run["method"]): _record(run) for run in runs}
     first = splits.repeats[0]
+    trivial = {row["trivial"] for row in rows} - {None}
+    given = {
+        name: {"label": TRIVIAL.get(name, name), "role": "trivial"} for name in sorted(trivial)
+    }
     return Summary(
-        **about,
+        **about | {"methods": about["methods"] | given},
         scores_csv=scores.to_csv(index=False),
         unit=units[0],
         best=best_methods(runs, about["tasks"]),
@@ -100,17 +104,19 @@ def _grid_ends(run: dict[str, Any]) -> Iterator[str]:
     search, select = GridScores.joined(run["searches"]), run["select"]
     if search is None:
         return
-    chosen = [search.best(repeat, select) for repeat in range(len(search.losses))]
+    count = len(search.losses)
     for name in sorted({name for point in search.points for name in point} - select.keys()):
-        values = {
-            point.get(name) for point in search.points if type(point.get(name)) in (int, float)
-        }
-        counts = Counter(repr(point.get(name)) for point in chosen)
+        values = {point[name] for point in search.points if type(point.get(name)) in (int, float)}
         for end in (min(values), max(values)) if len(values) > 1 else ():
-            if 2 * counts[repr(end)] > len(chosen) and end not in (0, *run["limits"].get(name, ())):
+            # A parameter that makes no difference has not chosen anything.
+            wins = sum(
+                all(point.get(name) == end for point in search.equal_best(repeat, select))
+                for repeat in range(count)
+            )
+            if 2 * wins > count and end not in (0, *run["limits"].get(name, ())):
                 yield (
                     f"{run['method']} in the setting {run['setting']} chose {name} = {end:g}, "
-                    f"the end of its grid, in {counts[repr(end)]} of {len(chosen)} searches"
+                    f"the end of its grid, in {wins} of {count} searches"
                 )
 
 

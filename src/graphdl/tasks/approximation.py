@@ -17,6 +17,7 @@ class Task(BaseTask):
     title = "Approximation"
     data = "signals"
     calls = "approximation_errors"
+    is_main = True
     metrics: ClassVar = {"rmse": Metric("RMSE"), "stored_numbers": Metric("Numbers stored", 0)}
     level_axis = "Atoms used"
     level_format = "{:g} atoms"

@@ -31,7 +31,7 @@ class Score(NamedTuple):
     value: float
     level: float | None = None
     variant: str | None = None
-    trivial: str | None = None  # the row of `TRIVIAL` that this is, and not the model's
+    trivial: str | None = None  # the name of a row that no model gives, such as `MEAN`
 
 
 @dataclass(frozen=True)
@@ -67,6 +67,7 @@ class BaseTask(Section):
     title: ClassVar[str]
     data: ClassVar[str]  # what the data must hold: "table", "signals" or "benchmark"
     calls: ClassVar[str]  # the task applies to estimators that have this method
+    is_main: ClassVar[bool] = False  # grids are searched on it, and it comes first
     metrics: ClassVar[dict[str, Metric]]  # methods are ranked by the first
     level_axis: ClassVar[str] = ""
     level_format: ClassVar[str] = "{:g}"

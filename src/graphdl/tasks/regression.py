@@ -16,6 +16,7 @@ class Task(BaseTask):
     title = "Prediction"
     data = "table"
     calls = "predict"
+    is_main = True
     metrics: ClassVar = {
         "mse": Metric("MSE", power=2),
         "mae": Metric("MAE"),
