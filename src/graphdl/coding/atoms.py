@@ -16,7 +16,7 @@ from graphdl.coding.arrays import (
     rows_within,
     squared_norms,
 )
-from graphdl.coding.products import correlate_sparse
+from graphdl.coding.products import correlate_sparse, normalise_rows
 from graphdl.errors import InputError
 from graphdl.threads import map_blocks
 
@@ -106,8 +106,7 @@ class UnitAtoms:
         """The `rounded` atoms' correlations with normalised signals, which fit float32's range."""
         assert self.rounded is not None
         unit = np.empty(signals.shape, np.float32)
-        factors = np.minimum(reciprocal(np.sqrt(energies)), np.finfo(signals.dtype).max)
-        np.multiply(signals, factors[:, None].astype(signals.dtype), out=unit)
+        normalise_rows(signals, energies, unit)
         return self.rounded.correlate(unit)
 
     def gram_rows(self, chosen: np.ndarray) -> np.ndarray:

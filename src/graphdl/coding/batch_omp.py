@@ -7,6 +7,8 @@ from graphdl.coding.arrays import aligned_empty
 from graphdl.coding.atoms import UnitAtoms
 from graphdl.coding.blocks import CodeBlock, Coded
 
+_PLACES = np.arange(sparse_pursuit.CHUNK, dtype=np.int16)
+
 
 class NeedsFullPrecision(Exception):
     """Estimates cannot tell the atoms' correlations with these signals apart."""
@@ -59,12 +61,13 @@ def _on_coarse_gram(
     signals: np.ndarray, energies: np.ndarray, atoms: UnitAtoms, gram: np.ndarray, limits: tuple
 ) -> Coded:
     (capacity, targets), (n_atoms, n_nodes) = limits, atoms.shape
-    chunk, short = sparse_pursuit.CHUNK, np.dtype(np.int16)
+    n_chunks = -(-n_atoms // len(_PLACES))
+    shorts = aligned_empty((4, n_chunks * len(_PLACES) + 32), _PLACES.dtype)
     scratch = (
-        aligned_empty((1, n_atoms), short)[0],
-        aligned_empty((1, n_atoms), short)[0],
-        np.empty(capacity + 2, short),
-        (np.empty(-(-n_atoms // chunk), short), np.arange(chunk, dtype=short)),
+        shorts[0, :n_atoms],
+        shorts[1, :n_atoms],
+        shorts[2],
+        (shorts[3, :n_chunks], _PLACES),
         (np.empty(n_nodes), np.zeros(n_nodes)),
         np.empty(capacity),
         np.empty((capacity, capacity)),

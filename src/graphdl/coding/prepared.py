@@ -148,7 +148,7 @@ class PreparedAtoms:
             block = block - self.offset
         energies = squared_norms(block)
         needs_residuals = rule != _PLAIN_OMP and search.gram is None
-        if np.isfinite(energies.sum()) and not (needs_residuals and len(block)):
+        if np.isfinite(energies).all() and not (needs_residuals and len(block)):
             return self._code_complete(search, block, energies, rule, (capacity, targets))
 
         block, has_gaps = np.ascontiguousarray(block), np.isnan(energies)
@@ -192,8 +192,9 @@ def as_signals(signals: Any) -> Any:
 
 
 def _rule(alpha: float | None, positive: bool) -> Rule:
-    if positive is not False:  # the usual value skips a check that one signal would notice
-        check_value(positive, bool, "positive")
+    if alpha is None and positive is False:
+        return _PLAIN_OMP
+    check_value(positive, bool, "positive")
     return Rule(alpha, bool(positive))
 
 

@@ -87,3 +87,12 @@ def correlate_leaders(
                 for node in range(len(signal)):
                     total += signal[node] * atoms[atom, node]
             products[atom] = total
+
+
+@kernel(allocates=False)
+def normalise_rows(signals: ndarray, energies: ndarray, out: ndarray) -> None:
+    """Divide each signal by the root of its energy. A zero signal stays as it is."""
+    for i in range(len(signals)):
+        factor = 1 / np.sqrt(energies[i]) if energies[i] > 0 else 1.0
+        for node in range(signals.shape[1]):
+            out[i, node] = signals[i, node] * factor
