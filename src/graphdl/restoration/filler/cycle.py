@@ -30,11 +30,11 @@ def find_period(scores: np.ndarray, times: np.ndarray, expected: list[float]) ->
         if 2 <= period <= len(grid) // MIN_CYCLES and _explained(grid, period) > 0:
             return period
     # A weak cycle stands out in the changes, and a smooth or sparsely read one in the values.
-    periods = sorted({_strongest_period(grid), _strongest_period(np.diff(grid, axis=0))})
+    periods = sorted(_likely_periods(grid) | _likely_periods(np.diff(grid, axis=0)))
     gains = [_explained(grid, period) for period in periods]
     if max(gains) <= 0:
         return 1
-    return periods[0 if periods[-1] % periods[0] == 0 and gains[0] > 0 else np.argmax(gains)]
+    return periods[np.argmax(np.array(gains) >= 0.7 * max(gains))]
 
 
 def profile(scores: np.ndarray, phases: np.ndarray, period: int, width: float) -> np.ndarray:
@@ -94,8 +94,8 @@ def phase_shift(scores: np.ndarray, times: np.ndarray, means: np.ndarray) -> int
     return int(errors.argmin()) if errors.min() < 0.85 * errors[0] else 0
 
 
-def _strongest_period(grid: np.ndarray) -> int:
-    """The period at whose multiples the autocovariance stands highest above its surroundings."""
+def _likely_periods(grid: np.ndarray) -> set[int]:
+    """The period at whose multiples the autocovariance stands out most, and its divisors."""
 
     def lagged(values: np.ndarray) -> np.ndarray:
         size = fft.next_fast_len(2 * len(values))
@@ -112,11 +112,14 @@ def _strongest_period(grid: np.ndarray) -> int:
         heights[period] = (covariance[lags] - around) @ pairs[lags] / max(pairs[lags].sum(), 1)
     best = 2 + int(heights[2:].argmax())
     # A week of days also repeats by the day.
-    for count in range(best // 2, 1, -1):
-        period = round(best / count)
-        if abs(period * count - best) <= 0.005 * best and heights[period] > 0.5 * heights[best]:
-            return period
-    return best
+    parts = {round(best / count) for count in range(1, best // 2 + 1)}
+    fitting = [
+        period
+        for period in sorted(parts)
+        if abs(period * round(best / period) - best) <= 0.005 * best
+        and heights[period] > 0.4 * heights[best]
+    ]
+    return {best, *fitting[:4]}
 
 
 def _explained(grid: np.ndarray, period: int) -> float:

@@ -10,7 +10,18 @@ from graphdl.restoration.filler.cycle import phases_of
 from graphdl.restoration.temporal import interpolate
 
 # The estimates that are mixed. One that was not made stands in as a copy of the first.
-ESTIMATES = ("fast", "temporal", "slow", "row", "mean", "windows", "tensor", "cycles")
+ESTIMATES = (
+    "fast",
+    "temporal",
+    "slow",
+    "local",
+    "row",
+    "mean",
+    "windows",
+    "tensor",
+    "peaks",
+    "cycles",
+)
 # A gap's class is set by the steps to its node's nearest reading: up to 1, 3, 8, 30, or more.
 REACHES = (1, 3, 8, 30)
 N_NEIGHBOURS = 5
@@ -106,6 +117,8 @@ class Surroundings:
         shifts = [level[rows] - here, *(level[other] - level[rows] for other in around + sides)]
         context = [spread[rows], unrest[rows], share[rows], *(share[other] for other in around)]
         context += [spread[end] for end in sides]
+        context.append(self.layers["support"][rows, nodes])
+        context.append(np.log1p(self._blank_steps()[rows]))
         for others in self.neighbours[nodes].T:
             there = self._at(filled, rows, others)
             shifts += [there - here, self._at(residual, rows, others)]
@@ -113,6 +126,12 @@ class Surroundings:
             shifts.append(self._at(filled, rows - 1, others) - self._at(filled, rows + 1, others))
             context.append(self._at(self.seen, rows, others))
         return shifts, context
+
+    def _blank_steps(self) -> np.ndarray:
+        """For each row, the steps to the nearest one with any reading."""
+        read = np.concatenate([[-np.inf], self.times[self.seen.any(axis=1)], [np.inf]])
+        after = np.searchsorted(read, self.times)
+        return np.minimum(read[after] - self.times, self.times - read[after - 1]).clip(max=FAR)
 
     def _cyclic(self, rows: np.ndarray, nodes: np.ndarray, sides: list) -> tuple[list, list]:
         """The place in the cycle, and how the node departs from its other cycles."""

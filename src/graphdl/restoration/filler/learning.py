@@ -69,7 +69,7 @@ def learn_series(
     groups, trials = [], []
     for index, (nodes, n_own) in enumerate(members):
         training = Training(scores.take(nodes, axis=1), times, period, kernels(nodes))
-        bench = _Bench(training, nodes, n_own, np.random.default_rng(index))
+        bench = _Bench(training, scaling, nodes, n_own, np.random.default_rng(index))
         if index == 0 and (tensor or dictionary):
             tensor, dictionary = bench.worthwhile(tensor, dictionary)
         if dictionary:
@@ -97,9 +97,14 @@ class _Bench:
     """A group's training rows, where gaps are cut and filled by estimators that never saw them."""
 
     def __init__(
-        self, training: Training, nodes: np.ndarray, n_own: int, rng: np.random.Generator
+        self,
+        training: Training,
+        scaling: Scaling,
+        nodes: np.ndarray,
+        n_own: int,
+        rng: np.random.Generator,
     ) -> None:
-        self.training, self.rng = training, rng
+        self.training, self.scaling, self.rng = training, scaling, rng
         linear = training.model(np.ones(len(training.times), bool))
         deviations = training.filled - linear.means[phases_of(training.times, training.period)]
         deviations = deviations.astype(np.float32)
@@ -169,7 +174,9 @@ class _Bench:
             : 1 + (spared > 0)
         ]:
             rows, columns = np.divmod(np.sort(part), hidden.shape[1])
-            around = group.surroundings(scores, times, layers, with_tensor)
+            around = group.surroundings(
+                scores, times, layers, self.scaling if with_tensor else None
+            )
             described = around.describe(rows, columns, in_full)
             trials.append((described, training.scores[rows, columns], rows, group.nodes[columns]))
         return trials

@@ -15,6 +15,8 @@ TOLERANCE = 3e-3
 MIN_STEP = 0.1
 N_FOLDS, N_BLOCKS = 4, 12
 OFFSET_ROWS = 96
+# The rows of a stretch to which the process is adapted, and how many the training counts for.
+LOCAL_ROWS, PRIOR_ROWS = 240, 100
 
 
 @dataclass(eq=False)
@@ -26,7 +28,11 @@ class Linear:
     slow: Autoregression
 
     def layers(self, scores: np.ndarray, times: np.ndarray) -> dict[str, np.ndarray]:
-        """Arrays like `scores`: the estimates, and each value less what its row suggests."""
+        """Arrays like `scores`: the estimates, and two more.
+
+        `residual` is each value less what the rest of its row suggests. `support` is the share of
+        the nodes that it leans on which have a reading.
+        """
         means = self.means[phases_of(times, len(self.means))].astype(np.float32)
         within_row = Autoregression(self.fast.modes, np.zeros(scores.shape[1]))
         precision = (self.fast.modes @ self.fast.modes.T).astype(np.float32)
@@ -37,9 +43,36 @@ class Linear:
             "fast": means + fast,
             "slow": means + self.slow.fill(deviations, times, TOLERANCE),
             "row": means + within_row.fill(deviations, times, 3 * TOLERANCE),
+            "local": means + self._local(deviations, fast, times),
             "mean": means,
             "residual": fast @ (precision / precision.diagonal()),
+            "support": ~np.isnan(scores) @ self._reliance(precision),
         }
+
+    def _local(self, deviations: np.ndarray, filled: np.ndarray, times: np.ndarray) -> np.ndarray:
+        """Fill each stretch of rows again, with a process that is adapted to that stretch."""
+        modes, result = self.fast.modes.astype(np.float32), np.empty_like(filled)
+        count = -(-len(times) // LOCAL_ROWS)
+        for index in range(count):
+            start, stop = len(times) * index // count, len(times) * (index + 1) // count
+            wide = slice(max(start - LOCAL_ROWS // 8, 0), stop + LOCAL_ROWS // 8)
+            # In the coordinates of the modes, the trained covariances are diagonal.
+            values = filled[wide] @ modes
+            changes = np.diff(values, axis=0)[np.diff(times[wide]) < 1.5]
+            trained = PRIOR_ROWS + 2 * len(modes)
+            spread = (values.T @ values + trained * np.eye(len(modes))) / (trained + len(values))
+            change = changes.T @ changes + 2 * trained * np.diag(1 - self.fast.persistence)
+            process = Autoregression.matching(spread, change / (trained + len(changes)))
+            process.modes = modes @ process.modes
+            refilled = process.fill(deviations[wide], times[wide], TOLERANCE)
+            result[start:stop] = refilled[start - wide.start : stop - wide.start]
+        return result
+
+    @staticmethod
+    def _reliance(precision: np.ndarray) -> np.ndarray:
+        """In each column, the shares in which that node's estimate leans on the others."""
+        shares = np.abs(precision - np.diag(precision.diagonal())) ** 1.5
+        return shares / (shares.sum(axis=0) + 1e-12)
 
 
 class Training:

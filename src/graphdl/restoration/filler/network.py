@@ -12,12 +12,14 @@ from graphdl.restoration.filler.features import Cells
 
 HIDDEN = (128, 64)
 BATCH = 512
-EPOCHS = 6
+EPOCHS = 3
 RATE, DECAY = 4e-3, 0.1
 # The loss turns from squared to absolute error at this share of the interval's width.
-BEND = 0.15
+BEND = 0.2
 # The share of errors that each of the two widths is trained to leave outside.
 TAIL = 0.05
+# The noise that training adds to the inputs: to the shifts, and to the context.
+JITTER = (0.05, 0.3)
 PREDICTED_ROWS = 8192
 
 
@@ -38,6 +40,7 @@ class Network:
         table = np.hstack([cells.shifts, cells.context])
         sample = table[:: len(table) // 20_000 + 1]
         centre = sample.mean(axis=0)
+        centre[: cells.shifts.shape[1]] = 0
         scale = np.abs(sample - centre).mean(axis=0) + np.float32(1e-3)
         sizes = (table.shape[1], *HIDDEN, 3 + cells.shifts.shape[1])
         weights = [
@@ -54,9 +57,14 @@ class Network:
         means, squares = ([np.zeros_like(part) for part in parameters] for _ in range(2))
         order = np.concatenate([rng.permutation(len(table)) for _ in range(EPOCHS)])
         batches = np.array_split(order, -(-len(order) // BATCH))
+        factors, jitter = _disturbances(cells, rng)
         for step, rows in enumerate(batches, 1):
+            noise = slice(step % BATCH, step % BATCH + len(rows))
             gradients = network.gradients(
-                inputs[rows], terms[rows], targets[rows], importance[rows]
+                inputs[rows] * factors[noise] + jitter[noise],
+                terms[rows],
+                targets[rows],
+                importance[rows],
             )
             rate = RATE * min(step / 50, 1 - (step - 1) / len(batches))
             for part, gradient, mean, square in zip(
@@ -117,8 +125,20 @@ class Network:
         for weights, biases in zip(self.weights, self.biases, strict=True):
             values = layers[-1] @ weights
             values += biases
-            layers.append(values if weights is self.weights[-1] else values.clip(0, np.inf))
+            layers.append(values if weights is self.weights[-1] else np.maximum(values, 0 * biases))
         return layers
+
+
+def _disturbances(cells: Cells, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Factors and terms for two batches of inputs, which keep single events from being memorised.
+
+    The factors turn some gaps' shifts upside down.
+    """
+    n_shifts, n_context = cells.shifts.shape[1], cells.context.shape[1]
+    factors = np.ones((2 * BATCH, n_shifts + n_context), np.float32)
+    factors[rng.random(2 * BATCH) < 0.5, :n_shifts] = -1
+    jitter = rng.standard_normal(factors.shape) * np.repeat(JITTER, (n_shifts, n_context))
+    return factors, jitter.astype(np.float32)
 
 
 def _widths(outputs: np.ndarray) -> np.ndarray:

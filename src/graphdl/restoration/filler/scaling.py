@@ -46,16 +46,23 @@ class Scaling:
         """The scores in float32, with gaps in place of wild readings."""
         tame = np.where(self.wild(signals), np.nan, signals)
         heights = (tame - self.floor) / np.where(self.unit > 0, self.unit, 1)
-        return ((bend(heights, self.power) - self.mean) / self.sd).astype(np.float32, order="C")
+        return self.from_heights(heights, slice(None))
 
     def readings(self, scores: np.ndarray, nodes: np.ndarray) -> np.ndarray:
         """The inverse of `scores`, for values of the given nodes."""
-        heights = unbend(scores * self.sd[nodes] + self.mean[nodes], self.power)
-        return self.floor[nodes] + self.unit[nodes] * heights
+        return self.floor[nodes] + self.unit[nodes] * self.heights(scores, nodes)
+
+    def heights(self, scores: np.ndarray, nodes: np.ndarray) -> np.ndarray:
+        """The readings above their nodes' lowest, in standard deviations."""
+        return unbend(scores * self.sd[nodes] + self.mean[nodes], self.power)
+
+    def from_heights(self, heights: np.ndarray, nodes: np.ndarray | slice) -> np.ndarray:
+        scores = (bend(heights, self.power) - self.mean[nodes]) / self.sd[nodes]
+        return scores.astype(np.float32, order="C")
 
     def slopes(self, scores: np.ndarray, nodes: np.ndarray) -> np.ndarray:
         """By how many standard deviations of the readings a unit of score moves them."""
-        heights = unbend(scores * self.sd[nodes] + self.mean[nodes], self.power)
+        heights = self.heights(scores, nodes)
         return self.sd[nodes] * (np.maximum(heights, 0) + CUSHION) ** (1 - self.power)
 
 

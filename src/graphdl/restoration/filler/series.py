@@ -30,9 +30,10 @@ class Estimators:
     def layers(self, scores: np.ndarray, times: np.ndarray) -> dict[str, np.ndarray]:
         layers = self.linear.layers(scores, times)
         if self.windows:
+            start = (layers["local"] + layers["slow"]) / 2
             layers["windows"] = np.empty_like(scores)
             for part in self.windows:
-                refilled = part.refill(layers["fast"], np.isnan(scores), times)
+                refilled = part.refill(start, np.isnan(scores), times)
                 layers["windows"][:, part.nodes] = refilled
         return layers
 
@@ -48,11 +49,21 @@ class Group:
     traits: np.ndarray
 
     def surroundings(
-        self, scores: np.ndarray, times: np.ndarray, layers: dict[str, np.ndarray], tensor: bool
+        self,
+        scores: np.ndarray,
+        times: np.ndarray,
+        layers: dict[str, np.ndarray],
+        scaling: Scaling | None,
     ) -> Surroundings:
+        """With the series' scaling, the tensor's estimates are added to the layers."""
         period = len(self.estimators.linear.means)
-        if tensor:
-            layers = layers | tensor_layers(scores, layers["fast"], times, period)
+        if scaling is not None:
+            layers = layers | tensor_layers(scores, layers["local"], times, period)
+            if "tensor" in layers and scaling.power < 1:
+                # A root flattens the peaks, which a tensor of the readings themselves keeps.
+                heights = scaling.heights(layers["local"], self.nodes).astype(np.float32)
+                peaks = tensor_layers(scores, heights, times, period)["tensor"]
+                layers["peaks"] = scaling.from_heights(np.maximum(peaks, 0), self.nodes)
         return Surroundings(scores, times, layers, self.neighbours, self.traits, period)
 
 
@@ -92,7 +103,9 @@ class SeriesModel:
                 continue
             rows += own.start - wide.start
             layers = group.estimators.layers(piece, times[wide])
-            around = group.surroundings(piece, times[wide], layers, self.uses_tensor)
+            around = group.surroundings(
+                piece, times[wide], layers, self.scaling if self.uses_tensor else None
+            )
             for first in range(0, len(rows), DESCRIBED_GAPS):
                 part = slice(first, first + DESCRIBED_GAPS)
                 cells = around.describe(rows[part], columns[part], self.mixture.network is not None)

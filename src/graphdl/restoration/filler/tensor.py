@@ -4,10 +4,10 @@ import numpy as np
 
 MIN_CYCLES, MAX_CYCLES = 6, 64
 MAX_PERIOD = 600
-ROUNDS = 20
+ROUNDS = 25
 # The threshold on singular values falls from the first to the second share of the tensor's norm.
-THRESHOLDS = (0.3, 0.02)
-SPARED = 0.1
+THRESHOLDS = (0.3, 0.01)
+SPARED = 0.2
 
 
 def tensor_layers(
