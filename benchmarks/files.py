@@ -72,14 +72,17 @@ def measurements() -> Iterator[Row]:
             folder, size = Path(name), "{:,} x {:,}".format(*shape)
             path, output = folder / "signals.csv", folder / "copy.csv"
             values = _write_file(path, *shape)
-            ours, theirs = (timed(partial(read, path), 3) for read in (read_signals, pd.read_csv))
-            same = np.array_equal(ours.result.values, values, equal_nan=True)
-            yield _ratio("read_signals", size, ours.seconds, theirs.seconds, "read_csv", same)
+            # In turns, so that a busy machine slows both alike.
+            reads = [partial(read, path) for read in (read_signals, pd.read_csv)]
+            turns = [[timed(read, 1, lambda: None).seconds for read in reads] for _ in range(5)]
+            ours, theirs = np.median(turns, axis=0)
+            same = np.array_equal(read_signals(path).values, values, equal_nan=True)
+            yield _ratio("read_signals", size, ours, theirs, "read_csv", same)
 
-            writing = timed(partial(theirs.result.to_csv, output, index=False), 1, lambda: None)
+            writing = timed(partial(pd.read_csv(path).to_csv, output, index=False), 1, lambda: None)
             copying = timed(partial(_copy, path, output), 1, lambda: None)
             same = np.array_equal(read_signals(output).values, np.nan_to_num(values, nan=np.pi))
-            work, both = "reading and writing for graphdl fill", theirs.seconds + writing.seconds
+            work, both = "reading and writing for graphdl fill", theirs + writing.seconds
             yield _ratio(work, size, copying.seconds, both, "read_csv and to_csv", same)
             if shape == LONG:
                 yield _fill_memory(folder, path, size)

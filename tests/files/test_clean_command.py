@@ -125,6 +125,13 @@ def test_no_rows_are_added_between_runs_or_to_a_matrix(graphdl, no_page):
     assert pd.read_csv("out-changes.csv").time[0] == 18  # Rows count from 1.
 
 
+def test_comments_are_kept_but_never_run(graphdl, write, no_page):
+    comments = '# a 6" pipe\n# by,=cmd()\n' + "# more, and more\n" * 3
+    graphdl("clean", write(comments + hourly().to_csv()), "-o", "out.csv", "--no-faults")
+    assert Path("out.csv").read_text().startswith(comments.replace("=", "'=")[:26])
+    assert_array_equal(read_signals("out.csv").values, hourly())
+
+
 def test_no_output_replaces_an_input_or_another_output(refused):
     hourly().to_csv("a-changes.csv")
     assert "would overwrite the input" in refused("clean", "a-changes.csv", "-o", "a.csv")

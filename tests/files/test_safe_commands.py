@@ -113,7 +113,7 @@ def test_parquet_and_gzip_are_written(graphdl, readings, name):
     readings.to_parquet("old.parquet")
     train_signals("old.parquet", Wiener())
     new = readings.mask(readings == readings.iloc[5, 0]).tz_localize("Europe/Oslo").reset_index()
-    new = new.assign(note="=x", ok=True, n=np.arange(40) ** 2)
+    new = new.assign(note="=x", ok=True, n=2**62 + np.arange(40) ** 2)
     new.to_parquet("new.parquet")
     graphdl("fill", "model.npz", "new.parquet", "-o", name)
     assert_allclose(read_signals(name, ignore="n").values, readings, atol=1)

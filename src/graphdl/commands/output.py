@@ -72,12 +72,8 @@ def write_signals(
         if len(changes) == 1 and not placement.long:
             as_in_file = as_in_file[placement.signals]
         return write_matrix(path, as_in_file.T if form.turn_back else as_in_file)
-    header, blocks, text = (
-        placement.header,
-        placement.rows(values, *changes),
-        placement.text_columns,
-    )
-    numbers = placement.columns
+    header, text, numbers = placement.header, placement.text_columns, placement.columns
+    blocks = placement.rows(values, *changes)
     if form.turn_back:
         header, rows = form.turn_back(np.vstack(list(blocks)))
         blocks, text, numbers = iter([rows]), set(range(rows.shape[1])), []
@@ -102,15 +98,14 @@ def write_rows(
     with atomic_path(path) as temporary:
         if path.suffix.lower() == ".parquet":
             cells = pd.concat(pd.DataFrame(block, dtype=str) for block in blocks)
-            _typed(cells, header, form, set(text_columns) - set(number_columns)).to_parquet(
-                temporary, index=False
-            )
+            text = set(text_columns) - set(number_columns)
+            _typed(cells, header, form, text).to_parquet(temporary, index=False)
             return
         opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
         with opener(temporary, "wt", encoding=encoding or "utf-8", newline="") as file:
             writer = csv.writer(file, delimiter=form.separator, lineterminator="\n")
             for row in [*form.above, *filter(None, [header]), *form.below]:
-                if len(row) == 1 and row[0].startswith("#"):
+                if len(row) == 1 and row[0].startswith("#") and form.separator not in row[0]:
                     file.write(f"{row[0]}\n")
                 else:
                     writer.writerow(map(as_inert_text, row))
@@ -127,16 +122,14 @@ def _typed(
     columns: dict[str, pd.Series] = {}
     for place, written in cells.reset_index(drop=True).items():
         name = header[place] if header else str(place + 1)
-        column = written.where(written != "")
+        column = words = written.where(written != "")
         if place not in text:
             numbers = {cell: parse_number(cell, form.decimal or ".") for cell in written.unique()}
             column = written.map(numbers).astype(float)
-        if (dtype := form.dtypes.get(name)) is not None:
+        if (dtype := form.dtypes.get(name)) is not None and dtype.kind == "b":
+            column = words.map({"True": True, "False": False})
+        elif dtype is not None:
             with suppress(ValueError, TypeError):  # Estimates need not be whole.
-                restored = (column == "True" if dtype.kind == "b" else column).astype(dtype)
-                if dtype.kind not in "iub" or (
-                    column.notna().all() and (dtype.kind == "b" or restored.eq(column).all())
-                ):
-                    column = restored
+                column = words.astype(dtype)
         columns[name if name not in columns else f"{name} ({place + 1})"] = column
     return pd.DataFrame(columns)

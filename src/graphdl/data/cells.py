@@ -108,6 +108,8 @@ def decimal_mark(texts: Iterable[str], if_ambiguous: str | None = None) -> str |
             as_point, as_comma = (parse_number(text, mark) is not None for mark in ".,")
             lead += as_point - as_comma
             ambiguous |= as_point and as_comma and "," in text
+            if abs(lead) >= 100:
+                break
     if lead:
         return "." if lead > 0 else ","
     return if_ambiguous if ambiguous else None

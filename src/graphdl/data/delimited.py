@@ -97,7 +97,9 @@ def _read(path: Path, content: bytes, on_disk: bool, options: ReadOptions) -> Sh
         n_columns = len(names)
     leading = list(islice(_lines(content), skipped))
     records = _records(remaining := iter(lines), separator)
-    above = [[line.rstrip("\r\n")] for line in leading] + list(islice(records, first))
+    above = [line.rstrip("\r\n").split(separator) for line in leading] + list(
+        islice(records, first)
+    )
     leading += lines[: len(lines) - sum(1 for _ in remaining)]
     head = "".join(leading)
     on_disk = on_disk and all(line.count('"') % 2 == 0 for line in leading)
@@ -201,6 +203,9 @@ class _Body:
     def _parse(self, from_disk: bool, **options: Any) -> Any:
         file = io.BytesIO(self.content)
         file.seek(self.start)
+        # Skipping spaces is slow, so it is asked for only if the first rows have some.
+        first_rows = b"\n" + self.content[self.start : self.start + 2**20]
+        padded = any(f"{mark} ".encode() in first_rows for mark in (self.separator, "\n"))
         return pd.read_csv(
             self.path.resolve() if from_disk else file,
             skiprows=self.n_above * from_disk,
@@ -209,7 +214,7 @@ class _Body:
             header=None,
             names=range(self.width),
             skip_blank_lines=False,
-            skipinitialspace=True,
+            skipinitialspace=padded,
             **options,
         )
 
