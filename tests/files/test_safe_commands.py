@@ -47,6 +47,14 @@ def test_a_flat_line_is_not_passed_off_as_an_estimate(graphdl, readings):
     assert pd.read_csv("out.csv").new.isna().all()
 
 
+@pytest.mark.parametrize(("name", "n_lines"), [("header-logger.dat", 5), ("time-dotted.csv", 2)])
+def test_a_new_file_may_have_a_single_row(graphdl, case, write, name, n_lines):
+    train_signals(case(name), Wiener())
+    new = write("".join(Path(name).read_text().splitlines(True)[:n_lines]).replace("17.51", ""))
+    assert "The time is read" in graphdl("fill", "model.npz", new, "-o", "out.npy")
+    assert np.load("out.npy")[0, -1] == pytest.approx(17.51, abs=1)
+
+
 def test_real_times_count(graphdl, case):
     train_signals(case("plain-training.csv"), Temporal())
     graphdl("fill", "model.npz", case("time-uneven.csv"), "-o", "out.csv")

@@ -53,6 +53,7 @@ def find_layout(
     text = ~number & ~gap
     lower = slice(len(cells) // 2, None)
     numeric = number[lower].sum(axis=0) > text[lower].sum(axis=0)
+    numeric = numeric if numeric.any() else number[-1]  # One row of data may follow many of units.
     used = filled[lower].any(axis=0)
     wide = 2 * filled.sum(axis=1) > used.sum()
     # Distinct ones, since a row of units repeats itself.

@@ -75,20 +75,20 @@ def find_dates(
     columns = named or [column for column in range(len(sheet.names)) if column not in exempt]
     if sheet.transposed:
         columns = [len(sheet.names) - 1]
-    found, errors = [], []
+    found, errors = [], {}
     for column in columns:
         if column in sheet.text and kind_of(sheet, column) == "date":
             try:
                 found.append(_written_date(sheet, column, columns, options, step, gaps))
             except InputError as error:
-                errors.append(error)
+                errors[column] = error
     for layouts, clock in calendar_dates(sheet, columns, bool(named)):
         found.append(_with_time_of_day(sheet, Times(layouts, clock), columns, bool(named), gaps))
     taken = {column for times in found for column in times.layouts}
     counted = counted_dates(sheet, [c for c in columns if c not in taken], bool(named), not found)
     found += [Times(layouts, clock) for layouts, clock in counted]
-    if errors and not any(np.ptp(times.clock) > 0 for times in found):
-        raise errors[0]
+    if (unread := errors.keys() - taken) and not any(np.ptp(times.clock) > 0 for times in found):
+        raise errors[min(unread)]
     if len(found) > 1:
         # A row may also say when its file was made, or when it was stored.
         scores = [_n_even_steps(times.clock) for times in found]
