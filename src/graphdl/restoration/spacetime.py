@@ -13,7 +13,6 @@ from graphdl.restoration.filler.followers import Followers, are_followers
 from graphdl.restoration.filler.format1 import Experts
 from graphdl.restoration.filler.learning import Parts, learn_series
 from graphdl.restoration.filler.places import Places
-from graphdl.threads import one_thread
 
 Coverage = Annotated[float, Range(above=0, below=1)]
 DAY_SECONDS = 86_400
@@ -99,18 +98,14 @@ class SpaceTime(RestorationEstimator):
         follows = are_followers(signals)
         leaders = np.flatnonzero(~follows)
         day = [] if self.clock_ is None else [DAY_SECONDS / self.clock_.step_seconds]
-        # The products are small, so more threads would only wait for each other.
-        with one_thread():
-            series = learn_series(
-                signals[:, leaders],
-                times,
-                Parts(
-                    self.power_transform, self.cycle, self.tensor, self.dictionary, self.correction
-                ),
-                day,
-                lambda nodes: places.kernels(leaders[nodes]),
-                self.verbose,
-            )
+        series = learn_series(
+            signals[:, leaders],
+            times,
+            Parts(self.power_transform, self.cycle, self.tensor, self.dictionary, self.correction),
+            day,
+            lambda nodes: places.kernels(leaders[nodes]),
+            self.verbose,
+        )
         vars(self).pop("experts_", None)
         self.series_, self.leaders_, self.followers_ = series, leaders, Followers([], 1.0)
         if follows.any():
@@ -135,7 +130,6 @@ class SpaceTime(RestorationEstimator):
     def _estimates(self, signals: np.ndarray, times: np.ndarray, coverage: float) -> np.ndarray:
         """Three arrays like `signals`: the estimates, and their low and high bounds."""
         result = np.array([signals] * 3)
-        with one_thread():
-            self.series_.fill(result, self.leaders_, times, coverage, self.verbose)
-            self.followers_.fill(result, signals, times, coverage)
+        self.series_.fill(result, self.leaders_, times, coverage, self.verbose)
+        self.followers_.fill(result, signals, times, coverage)
         return result

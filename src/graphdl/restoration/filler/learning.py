@@ -13,9 +13,11 @@ from graphdl.restoration.filler.features import N_NEIGHBOURS, Cells
 from graphdl.restoration.filler.groups import most_alike, partition, with_border
 from graphdl.restoration.filler.linear import N_FOLDS, Training
 from graphdl.restoration.filler.mixture import TENSOR_ESTIMATES, Mixture, gain
+from graphdl.restoration.filler.parallel import each
 from graphdl.restoration.filler.scaling import Scaling
 from graphdl.restoration.filler.series import Estimators, Group, SeriesModel
 from graphdl.restoration.filler.trials import trial_gaps
+from graphdl.threads import one_thread
 
 # Networks of up to WHOLE nodes are one group.
 WHOLE, GROUP, BORDER = 400, 200, 120
@@ -66,25 +68,37 @@ def learn_series(
     tried = set(np.linspace(0, len(members) - 1, TRIED_GROUPS).round())
     tensor = parts.tensor and is_enough and period > 1
     dictionary = parts.dictionary and len(times) >= windows.MIN_ROWS
-    groups, trials = [], []
-    for index, (nodes, n_own) in enumerate(members):
+
+    def prepare(index: int) -> _Bench:
+        nodes, n_own = members[index]
         training = Training(scores.take(nodes, axis=1), times, period, kernels(nodes))
-        bench = _Bench(training, scaling, nodes, n_own, np.random.default_rng(index))
-        if index == 0 and (tensor or dictionary):
-            tensor, dictionary = bench.worthwhile(tensor, dictionary)
-        if dictionary:
-            bench.group.estimators.windows = bench.dictionaries(np.ones(len(times), bool))
-        groups.append(bench.group)
-        if index in tried and is_enough:
-            trials += bench.trials(1 / len(tried), tensor, dictionary, corrects)
+        return _Bench(training, scaling, nodes, n_own)
+
+    def learn_group(index: int) -> tuple[Group, list[Trial]]:
+        bench = prepare(index) if index else first
+        trials = bench.finish(
+            tensor, dictionary, is_enough * (index in tried) / len(tried), corrects
+        )
         progress.update()
+        return bench.group, trials
+
+    with one_thread():
+        first = prepare(0)
+        if tensor or dictionary:
+            tensor, dictionary = first.worthwhile(tensor, dictionary)
+    progress.update()
+    # The threads share out the first group's trials, and then the other groups.
+    learned = [learn_group(0), *each(learn_group, range(1, len(members)))]
+    groups = [group for group, _ in learned]
+    trials = [trial for _, found in learned for trial in found]
     mixture = Mixture.interpolating()
     if trials:
         cells, truth, rows, nodes = _joined(trials)
         # Whole stretches are held out, because neighbouring rows have much the same errors.
         held = rows * 80 // len(times) % 8 == 3 if corrects else None
-        mixture = Mixture.learn(cells, truth, scaling.slopes(cells.first, nodes), held)
-    progress.update(2)
+        with one_thread():
+            mixture = Mixture.learn(cells, truth, scaling.slopes(cells.first, nodes), held)
+    progress.update()
     progress.close()
     return SeriesModel(scaling, groups, tensor, mixture)
 
@@ -96,15 +110,8 @@ Trial = tuple[Cells, np.ndarray, np.ndarray, np.ndarray]
 class _Bench:
     """A group's training rows, where gaps are cut and filled by estimators that never saw them."""
 
-    def __init__(
-        self,
-        training: Training,
-        scaling: Scaling,
-        nodes: np.ndarray,
-        n_own: int,
-        rng: np.random.Generator,
-    ) -> None:
-        self.training, self.scaling, self.rng = training, scaling, rng
+    def __init__(self, training: Training, scaling: Scaling, nodes: np.ndarray, n_own: int) -> None:
+        self.training, self.scaling = training, scaling
         linear = training.model(np.ones(len(training.times), bool))
         deviations = training.filled - linear.means[phases_of(training.times, training.period)]
         deviations = deviations.astype(np.float32)
@@ -116,7 +123,7 @@ class _Bench:
         traits.append(np.cbrt((training.filled**3).mean(axis=0)))
         self.group = Group(nodes, n_own, Estimators(linear, []), neighbours, np.array(traits).T)
 
-    def dictionaries(self, kept: np.ndarray) -> list[windows.Windows]:
+    def _dictionaries(self, kept: np.ndarray) -> list[windows.Windows]:
         filled, times = self.training.filled[kept], self.training.times[kept]
         subsets = partition(self.group.neighbours, windows.MAX_NODES)
         return [windows.Windows.learn(filled, times, nodes) for nodes in subsets]
@@ -125,36 +132,44 @@ class _Bench:
         """Which of the two costly estimates improve the mixture, on one fold."""
         folds = {0: self._estimators(0, dictionary)}
         rounds = int(np.clip(MAX_CELLS // 8 // self.training.scores.size, 1, 3))
-        found = [self._trial(folds, tensor, MAX_GAPS, False) for _ in range(rounds)]
+        found = [self._trial(seed, folds, tensor, MAX_GAPS, False) for seed in range(rounds)]
         cells, truth, _, _ = _joined([trial for trials in found for trial in trials])
         return (
             tensor and gain(cells, truth, TENSOR_ESTIMATES) > MIN_GAIN,
             dictionary and gain(cells, truth, ("windows",)) > MIN_GAIN,
         )
 
-    def trials(self, share: float, tensor: bool, dictionary: bool, in_full: bool) -> list[Trial]:
-        """Rounds of trial gaps, within a share of the limits."""
+    def finish(self, tensor: bool, dictionary: bool, share: float, in_full: bool) -> list[Trial]:
+        """Learn the group's dictionaries, and return trial gaps within a share of the limits."""
         scores = self.training.scores
-        folds = {fold: self._estimators(fold, dictionary) for fold in range(N_FOLDS)}
+        if dictionary:
+            [self.group.estimators.windows] = each(self._dictionaries, [np.ones(len(scores), bool)])
+        if not share:
+            return []
+        folds = dict(enumerate(each(lambda k: self._estimators(k, dictionary), range(N_FOLDS))))
         rounds = int(np.clip(share * MAX_CELLS / scores.size, 1, MAX_ROUNDS if in_full else 8))
-        wanted = GAPS_PER_READING * np.isfinite(scores).sum()
-        trials: list[Trial] = []
-        for _ in range(rounds):
-            trials += self._trial(folds, tensor, int(share * MAX_GAPS / rounds), in_full)
-            if sum(len(trial[1]) for trial in trials) >= wanted:
-                break
-        return trials
+        most = int(share * MAX_GAPS / rounds)
+
+        def run(seeds: range) -> list[Trial]:
+            found = each(lambda seed: self._trial(seed, folds, tensor, most, in_full), seeds)
+            return [trial for trials in found for trial in trials]
+
+        trials = run(range(min(rounds, 2)))
+        per_round = sum(len(truth) for _, truth, _, _ in trials) / 2 + 1
+        wanted = GAPS_PER_READING * np.isfinite(scores).sum() / per_round
+        return trials + run(range(2, min(rounds, round(wanted))))
 
     def _estimators(self, fold: int, dictionary: bool) -> Estimators:
         kept = self.training.folds != fold
-        return Estimators(self.training.model(kept), self.dictionaries(kept) if dictionary else [])
+        return Estimators(self.training.model(kept), self._dictionaries(kept) if dictionary else [])
 
     def _trial(
-        self, folds: dict[int, Estimators], tensor: bool, most: int, in_full: bool
+        self, seed: int, folds: dict[int, Estimators], tensor: bool, most: int, in_full: bool
     ) -> list[Trial]:
         training, group = self.training, self.group
+        rng = np.random.default_rng([seed, group.nodes[0]])
         times, tried = training.times, np.isin(training.folds, list(folds))
-        hidden = trial_gaps(np.isnan(training.scores), self.correlation, training.period, self.rng)
+        hidden = trial_gaps(np.isnan(training.scores), self.correlation, training.period, rng)
         hidden &= tried[:, None]
         scores = np.where(hidden, np.nan, training.scores)
         layers: dict[str, np.ndarray] = {}
@@ -166,7 +181,7 @@ class _Bench:
                     layers[name] = training.filled.copy()
                 layers[name][held] = layer[held[wide]]
         cells = np.flatnonzero(hidden)
-        cells = self.rng.permutation(cells[cells % hidden.shape[1] < group.n_own])[:most]
+        cells = rng.permutation(cells[cells % hidden.shape[1] < group.n_own])[:most]
         # A series of few cycles has no tensor, so the correction also learns to do without.
         spared = len(cells) // 8 if tensor and in_full else 0
         trials = []

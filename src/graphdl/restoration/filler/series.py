@@ -10,6 +10,7 @@ from graphdl.restoration.filler.cycle import phase_shift
 from graphdl.restoration.filler.features import Surroundings
 from graphdl.restoration.filler.linear import Linear
 from graphdl.restoration.filler.mixture import Mixture
+from graphdl.restoration.filler.parallel import each
 from graphdl.restoration.filler.scaling import Scaling
 from graphdl.restoration.filler.tensor import tensor_layers
 from graphdl.restoration.filler.windows import Windows
@@ -96,11 +97,15 @@ class SeriesModel:
         means = leader.estimators.linear.means
         times = times + phase_shift(scores[early, leader.nodes], times[early], means)
         jobs = [(group, *piece) for group in self.groups for piece in _pieces(len(times))]
-        for group, own, wide in tqdm(jobs, "Filling", unit="part", disable=not verbose):
+        progress = tqdm(desc="Filling", total=len(jobs), unit="part", disable=not verbose)
+
+        def fill_piece(job: tuple[Group, slice, slice]) -> None:
+            group, own, wide = job
+            progress.update()
             piece = scores[wide].take(group.nodes, axis=1)
             rows, columns = np.nonzero(np.isnan(scores[own, group.nodes[: group.n_own]]))
             if not len(rows):
-                continue
+                return
             rows += own.start - wide.start
             layers = group.estimators.layers(piece, times[wide])
             around = group.surroundings(
@@ -112,6 +117,9 @@ class SeriesModel:
                 nodes = group.nodes[columns[part]]
                 estimates = self.scaling.readings(self.mixture.predict(cells, coverage), nodes)
                 result[:, wide.start + rows[part], places[nodes]] = estimates
+
+        with progress:
+            each(fill_piece, jobs)
         self._follow_wild_runs(result, places, signals, times)
 
     def _follow_wild_runs(
