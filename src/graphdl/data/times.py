@@ -180,7 +180,7 @@ def _with_time_of_day(
         seconds, zones = read_times_of_day(sheet.text[column])
         clock = times.clock + seconds - zones
         # 10.05.12 may be a second date, unless it tells the rows of one day apart.
-        plain = beside and (named or kind_of(sheet, column) == "text")
+        plain = beside and (named or sheet.n_rows == 1 or kind_of(sheet, column) == "text")
         mostly_read = 2 * np.isnan(seconds).sum() < len(clock)
         if mostly_read and (plain or len(pd.unique(clock)) > len(pd.unique(times.clock))):
             if not gaps:
