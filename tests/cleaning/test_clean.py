@@ -1,6 +1,8 @@
 """`clean` from end to end, and its page."""
 
+import doctest
 import re
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -126,3 +128,11 @@ def test_no_times_are_added_to_an_irregular_record_or_in_a_vast_break():
 def test_bad_input_is_named(frame, options, message):
     with pytest.raises(InputError, match=message):
         clean(frame, **options)
+
+
+def test_the_manual_s_example_runs(tmp_path, monkeypatch):
+    root = Path(__file__).parents[2]
+    (tmp_path / "resources").symlink_to(root / "resources")
+    monkeypatch.chdir(tmp_path)
+    result = doctest.testfile(str(root / "docs" / "cleaning.md"), False, encoding="utf-8")
+    assert result.attempted and not result.failed

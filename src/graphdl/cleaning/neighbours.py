@@ -7,6 +7,7 @@ from graphdl.samples import spaced_indices
 N_NEIGHBOURS = 6
 MAX_FITTED_ROWS, MAX_CORRELATED_VALUES = 3000, 2**23
 BLOCK_NODES = 1024
+LAG_SHARE = 0.01
 # Fits and correlations cut values off at this many standard deviations.
 CLIP = 5.0
 RIDGE = 0.003
@@ -76,7 +77,10 @@ def _bridged(values: np.ndarray, seen: np.ndarray) -> np.ndarray:
 def _most_correlated(series: np.ndarray) -> np.ndarray:
     n_nodes, n_rows = series.shape
     count = min(N_NEIGHBOURS, n_nodes - 1)
-    sample = series[:, spaced_indices(n_rows, n_nodes, MAX_CORRELATED_VALUES)].clip(-CLIP, CLIP)
+    # Changes are compared, since by their levels two nodes with offsets would seem most alike.
+    rows = spaced_indices(n_rows, n_nodes, MAX_CORRELATED_VALUES)
+    earlier = np.maximum(rows - max(1, round(LAG_SHARE * n_rows)), 0)
+    sample = (series[:, rows] - series[:, earlier]).clip(-CLIP, CLIP)
     sample -= sample.mean(axis=1, keepdims=True)
     sample /= np.maximum(np.linalg.norm(sample, axis=1, keepdims=True), 1e-9)
     neighbours = np.empty((n_nodes, count), dtype=int)
