@@ -128,7 +128,7 @@ def _offsets(around: Neighbourhood, judged: list[int]) -> list[_Offset]:
             around.distrust(offset.node, slice(offset.start, offset.stop))
         found += clearest
         mended = [offset.node for offset in clearest]
-        affected = np.isin(around.neighbours, mended).any(axis=1)
+        affected = np.count_nonzero(np.isin(around.neighbours, mended), axis=1)
         nodes = [node for node in judged if node in suspects or affected[node]]
     return found
 
@@ -184,4 +184,4 @@ def _is_abrupt(residuals: np.ndarray, start: int, stop: int, size: float) -> boo
         )
         if len(outside)
     ]
-    return bool(steps) and np.mean(steps) > 0.7 * size
+    return max(steps, default=0) > 0.8 * size
