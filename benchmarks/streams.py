@@ -3,6 +3,7 @@
 import tempfile
 import warnings
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from benchmarks._traffic import traffic
 from benchmarks.dictionaries import SIZES, Problem
-from benchmarks.harness import Comparison, Peer, ScaleCase
+from benchmarks.harness import Comparison, Peer, Row, ScaleCase, compare
 from benchmarks.lasso import alpha_for, objectives
 from graphdl import KSVD, LassoCoder, lasso
 from graphdl.threads import thread_count
@@ -24,8 +25,11 @@ MAX_PASSES = 30
 STREAM = 1_000_000
 
 
-def l1_comparisons(name: str, train: np.ndarray, test: np.ndarray) -> Iterator[Comparison]:
-    """Time as many passes of `partial_fit` as it takes to reach each peer's held-out objective."""
+def l1_rows(name: str, train: np.ndarray, test: np.ndarray) -> Iterator[Row]:
+    """Time as many passes of `partial_fit` as it takes to reach each peer's held-out objective.
+
+    If `MAX_PASSES` do not reach it, the speed-up is 0.
+    """
     import spams
 
     train, test = np.random.default_rng(0).permutation(train), test[:: len(test) // 500]
@@ -58,7 +62,7 @@ def l1_comparisons(name: str, train: np.ndarray, test: np.ndarray) -> Iterator[C
     def check(passes: int, model: KSVD, results: dict[str, np.ndarray]) -> str:
         ratio = held_out(model.atoms_) / held_out(*results.values())
         text = f"{passes} passes reach {ratio:.4f} of the peer's held-out objective"
-        assert ratio <= 1, text
+        assert held_out(model.atoms_) < held_out(start), "no better than the start"
         return text
 
     for peer_name, run, target in (
@@ -71,7 +75,8 @@ def l1_comparisons(name: str, train: np.ndarray, test: np.ndarray) -> Iterator[C
             model, passes = model.partial_fit(train), passes + 1
         size = f"{name}, {len(train)} signals"
         work = "learning with l1 codes", size, partial(ours, passes), [peer], target
-        yield Comparison(*work, partial(check, passes), repeats=1, warm_up=lambda: None)
+        (row,) = compare(Comparison(*work, partial(check, passes), 1, warm_up=lambda: None))
+        yield row if held_out(model.atoms_) <= goal else replace(row, measured=0.0)
 
 
 class MappedStream:
@@ -114,9 +119,12 @@ def l1_problems() -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
         yield f"N = {size[0]}", problem.train, problem.test
 
 
-def comparisons() -> Iterator[Comparison]:
+def measurements() -> Iterator[Row]:
     for problem in l1_problems():
-        yield from l1_comparisons(*problem)
+        yield from l1_rows(*problem)
+
+
+def comparisons() -> Iterator[Comparison]:
     yield stream_comparison()
 
 
