@@ -106,7 +106,7 @@ class SpaceTime(RestorationEstimator):
             lambda nodes: places.kernels(leaders[nodes]),
             self.verbose,
         )
-        vars(self).pop("experts_", None)
+        self.__dict__.pop("experts_", None)
         self.series_, self.leaders_, self.followers_ = series, leaders, Followers([], 1.0)
         if follows.any():
             filled = self._estimates(signals, times, 0.9)[0]

@@ -127,9 +127,8 @@ def _explained(grid: np.ndarray, period: int) -> float:
     seen = ~np.isnan(grid)
     totals, counts = uniform_filter1d(np.array([np.nan_to_num(grid), seen]), period, axis=1)
     swings = grid - totals / np.maximum(counts, 1e-9)
-    cycles = np.full((-(-len(grid) // period) * period, grid.shape[1]), np.nan)
-    cycles[: len(grid)] = swings
-    cycles = cycles.reshape(-1, period, grid.shape[1])
+    padded = np.pad(swings, ((0, -len(grid) % period), (0, 0)), constant_values=np.nan)
+    cycles = padded.reshape(-1, period, grid.shape[1])
     known = (~np.isnan(cycles)).astype(float)
     cycles = np.nan_to_num(cycles)
     # Each cycle's products with all the others. Nodes move together, so cycles are the trials.

@@ -19,7 +19,6 @@ ESTIMATES = (
     "mean",
     "windows",
     "tensor",
-    "peaks",
     "cycles",
 )
 # A gap's class is set by the steps to its node's nearest reading: up to 1, 3, 8, 30, or more.
@@ -80,8 +79,9 @@ class Surroundings:
                 more_shifts, more_context = part(rows, nodes, sides)
                 shifts += more_shifts
                 context += more_context
-        columns = (np.array(part, np.float32).T for part in (shifts, context))
-        return Cells(first, *columns, np.searchsorted(REACHES, np.minimum(*steps)), has_tensor)
+        tables = [np.array(part, np.float32).T for part in (shifts, context)]
+        reach = np.searchsorted(REACHES, np.minimum(*steps))
+        return Cells(first, tables[0], tables[1], reach, has_tensor)
 
     def _at(self, layer: np.ndarray, rows: np.ndarray, nodes: np.ndarray) -> np.ndarray:
         return layer.ravel().take(rows.clip(0, len(layer) - 1) * layer.shape[1] + nodes)

@@ -124,8 +124,9 @@ def _fitted(node: int, own: np.ndarray, leaders: np.ndarray, values: np.ndarray)
     ratios = target.std() / np.maximum(centred.std(axis=0), 1e-300) * centred.any(axis=0)
     rescaled = (centred * ratios - target[:, None]).var(axis=0)
     # A leader is taken to share the node's unit, unless rescaling it clearly fits better.
-    ratios[(centred - target[:, None]).var(axis=0) < 1.5 * rescaled] = 1
-    best = np.argsort(rescaled, kind="stable")[:N_LEADERS]
+    as_they_are = (centred - target[:, None]).var(axis=0)
+    ratios[as_they_are < 1.5 * rescaled] = 1
+    best = np.argsort(np.minimum(as_they_are, 1.5 * rescaled), kind="stable")[:N_LEADERS]
     misses = centred[:, best] * ratios[best] - target[:, None]
     gram = misses.T @ misses
     ridge = gram.diagonal() * max(0.05, 20 / len(own)) + 1e-9 * (gram.max() or 1)

@@ -31,6 +31,8 @@ TRIED_GROUPS = 4
 # The share of the squared error that a costly estimate must remove in order to be kept.
 MIN_GAIN = 0.01
 MARGIN_ROWS = 24
+# The share of nodes that a trial shifts, by up to the error of estimating them from their row.
+DRIFTING = 0.08
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ def learn_series(
     def prepare(index: int) -> _Bench:
         nodes, n_own = members[index]
         training = Training(scores.take(nodes, axis=1), times, period, kernels(nodes))
-        return _Bench(training, scaling, nodes, n_own)
+        return _Bench(training, nodes, n_own)
 
     def learn_group(index: int) -> tuple[Group, list[Trial]]:
         bench = prepare(index) if index else first
@@ -110,8 +112,8 @@ Trial = tuple[Cells, np.ndarray, np.ndarray, np.ndarray]
 class _Bench:
     """A group's training rows, where gaps are cut and filled by estimators that never saw them."""
 
-    def __init__(self, training: Training, scaling: Scaling, nodes: np.ndarray, n_own: int) -> None:
-        self.training, self.scaling = training, scaling
+    def __init__(self, training: Training, nodes: np.ndarray, n_own: int) -> None:
+        self.training = training
         linear = training.model(np.ones(len(training.times), bool))
         deviations = training.filled - linear.means[phases_of(training.times, training.period)]
         deviations = deviations.astype(np.float32)
@@ -171,7 +173,10 @@ class _Bench:
         times, tried = training.times, np.isin(training.folds, list(folds))
         hidden = trial_gaps(np.isnan(training.scores), self.correlation, training.period, rng)
         hidden &= tried[:, None]
-        scores = np.where(hidden, np.nan, training.scores)
+        # Sensors drift, so the correction must learn to trust a node's own recent level.
+        drifts = rng.uniform(-1, 1, len(group.nodes)) * group.traits[:, 0]
+        truth = training.scores + np.float32(drifts * (rng.random(len(drifts)) < DRIFTING))
+        scores = np.where(hidden, np.nan, truth)
         layers: dict[str, np.ndarray] = {}
         for fold, estimators in folds.items():
             held = training.folds == fold
@@ -189,11 +194,9 @@ class _Bench:
             : 1 + (spared > 0)
         ]:
             rows, columns = np.divmod(np.sort(part), hidden.shape[1])
-            around = group.surroundings(
-                scores, times, layers, self.scaling if with_tensor else None
-            )
+            around = group.surroundings(scores, times, layers, with_tensor)
             described = around.describe(rows, columns, in_full)
-            trials.append((described, training.scores[rows, columns], rows, group.nodes[columns]))
+            trials.append((described, truth[rows, columns], rows, group.nodes[columns]))
         return trials
 
 

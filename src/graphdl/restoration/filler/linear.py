@@ -33,21 +33,57 @@ class Linear:
         `residual` is each value less what the rest of its row suggests. `support` is the share of
         the nodes that it leans on which have a reading.
         """
-        means = self.means[phases_of(times, len(self.means))].astype(np.float32)
-        within_row = Autoregression(self.fast.modes, np.zeros(scores.shape[1]))
-        precision = (self.fast.modes @ self.fast.modes.T).astype(np.float32)
-        means += _offsets(scores - means, within_row, precision)
+        means, precision = self._expected(times), self._precision()
         deviations, times = scores - means, _spaced(times)
         fast = self.fast.fill(deviations, times, TOLERANCE)
         return {
             "fast": means + fast,
             "slow": means + self.slow.fill(deviations, times, TOLERANCE),
-            "row": means + within_row.fill(deviations, times, 3 * TOLERANCE),
+            "row": means + self._within_rows(deviations),
             "local": means + self._local(deviations, fast, times),
             "mean": means,
             "residual": fast @ (precision / precision.diagonal()),
             "support": ~np.isnan(scores) @ self._reliance(precision),
         }
+
+    def offsets(self, scores: np.ndarray, times: np.ndarray) -> np.ndarray:
+        """The shifts of nodes that stand far from where the others put them, all through the rows.
+
+        A shifted node makes its neighbours look shifted too, so they are taken one at a time.
+        """
+        sample = slice(None, None, -(-len(times) // OFFSET_ROWS))
+        rows, precision = scores[sample] - self._expected(times[sample]), self._precision()
+        seen, roots = ~np.isnan(rows), np.sqrt(precision.diagonal())
+        counts, offsets = seen.sum(axis=0), np.zeros_like(roots)
+
+        def medians(values: np.ndarray) -> np.ndarray:
+            ordered = np.sort(np.where(seen, values, np.inf), axis=0)
+            return np.where(counts > 0, ordered[(counts - 1) // 2, np.arange(len(counts))], 0)
+
+        for _ in range(8 + len(roots) // 8):
+            residuals = self._within_rows(rows - offsets) @ precision / roots
+            centres = medians(residuals)
+            spreads = np.maximum(1.5 * medians(np.abs(residuals - centres)), 0.4)
+            excess = np.abs(centres) / (1.2 * spreads + 4 / np.sqrt(np.maximum(counts, 1)))
+            shifted = offsets != 0
+            if excess.max() < 1 and np.abs(centres[shifted]).max(initial=0) < 0.05:
+                break
+            shifted[np.argmax(np.abs(centres) * (excess >= 1))] |= excess.max() >= 1
+            # They move together, because each one's residual depends on the others' offsets.
+            block = precision[np.ix_(shifted, shifted)]
+            offsets[shifted] += np.linalg.solve(block, (centres * roots)[shifted])
+        return offsets
+
+    def _expected(self, times: np.ndarray) -> np.ndarray:
+        return self.means[phases_of(times, len(self.means))].astype(np.float32)
+
+    def _precision(self) -> np.ndarray:
+        return (self.fast.modes @ self.fast.modes.T).astype(np.float32)
+
+    def _within_rows(self, deviations: np.ndarray) -> np.ndarray:
+        """Fill each row from its own readings alone."""
+        process = Autoregression(self.fast.modes, np.zeros(deviations.shape[1]))
+        return process.fill(deviations, np.arange(len(deviations)), 3 * TOLERANCE)
 
     def _local(self, deviations: np.ndarray, filled: np.ndarray, times: np.ndarray) -> np.ndarray:
         """Fill each stretch of rows again, with a process that is adapted to that stretch."""
@@ -154,27 +190,3 @@ class Training:
 def _spaced(times: np.ndarray) -> np.ndarray:
     """Times with no step so short that float32 could not solve for it."""
     return np.cumsum(np.maximum(np.diff(times, prepend=times[0]), MIN_STEP))
-
-
-def _offsets(deviations: np.ndarray, process: Autoregression, precision: np.ndarray) -> np.ndarray:
-    """The shifts of nodes that stand far from where the others put them, all through the rows.
-
-    A shifted node makes its neighbours look shifted too, so they are taken one at a time.
-    """
-    rows = deviations[:: -(-len(deviations) // OFFSET_ROWS)]
-    seen, roots = ~np.isnan(rows), np.sqrt(precision.diagonal())
-    counts = np.maximum(seen.sum(axis=0), 1)
-    offsets, nodes = np.zeros_like(roots), np.arange(len(roots))
-    for _ in range(8 + len(roots) // 8):
-        filled = process.fill(rows - offsets, np.arange(len(rows)), 10 * TOLERANCE)
-        ordered = np.sort(np.where(seen, filled @ precision / roots, np.inf), axis=0)
-        medians = np.nan_to_num(ordered[(counts - 1) // 2, nodes], posinf=0)
-        excess = np.abs(medians) / (1.5 + 4 / np.sqrt(counts))
-        shifted = offsets != 0
-        if excess.max() < 1 and np.abs(medians[shifted]).max(initial=0) < 0.1:
-            break
-        shifted[excess.argmax()] |= excess.max() >= 1
-        # They move together, because each one's residual depends on the others' offsets.
-        block = precision[np.ix_(shifted, shifted)]
-        offsets[shifted] += np.linalg.solve(block, (medians * roots)[shifted])
-    return offsets

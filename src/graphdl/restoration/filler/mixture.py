@@ -14,7 +14,7 @@ MIN_TRIALS = 100
 MAX_TRIALS = 30_000
 # The coverages at which the errors' quantiles are kept.
 COVERAGES = 1 - np.geomspace(1, 1e-4, 81)
-TENSOR_ESTIMATES = ("tensor", "peaks", "cycles")
+TENSOR_ESTIMATES = ("tensor", "cycles")
 
 
 @dataclass(eq=False)

@@ -46,7 +46,7 @@ class Scaling:
         """The scores in float32, with gaps in place of wild readings."""
         tame = np.where(self.wild(signals), np.nan, signals)
         heights = (tame - self.floor) / np.where(self.unit > 0, self.unit, 1)
-        return self.from_heights(heights, slice(None))
+        return ((bend(heights, self.power) - self.mean) / self.sd).astype(np.float32, order="C")
 
     def readings(self, scores: np.ndarray, nodes: np.ndarray) -> np.ndarray:
         """The inverse of `scores`, for values of the given nodes."""
@@ -55,10 +55,6 @@ class Scaling:
     def heights(self, scores: np.ndarray, nodes: np.ndarray) -> np.ndarray:
         """The readings above their nodes' lowest, in standard deviations."""
         return unbend(scores * self.sd[nodes] + self.mean[nodes], self.power)
-
-    def from_heights(self, heights: np.ndarray, nodes: np.ndarray | slice) -> np.ndarray:
-        scores = (bend(heights, self.power) - self.mean[nodes]) / self.sd[nodes]
-        return scores.astype(np.float32, order="C")
 
     def slopes(self, scores: np.ndarray, nodes: np.ndarray) -> np.ndarray:
         """By how many standard deviations of the readings a unit of score moves them."""

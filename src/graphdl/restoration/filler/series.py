@@ -50,21 +50,11 @@ class Group:
     traits: np.ndarray
 
     def surroundings(
-        self,
-        scores: np.ndarray,
-        times: np.ndarray,
-        layers: dict[str, np.ndarray],
-        scaling: Scaling | None,
+        self, scores: np.ndarray, times: np.ndarray, layers: dict[str, np.ndarray], tensor: bool
     ) -> Surroundings:
-        """With the series' scaling, the tensor's estimates are added to the layers."""
         period = len(self.estimators.linear.means)
-        if scaling is not None:
+        if tensor:
             layers = layers | tensor_layers(scores, layers["local"], times, period)
-            if "tensor" in layers and scaling.power < 1:
-                # A root flattens the peaks, which a tensor of the readings themselves keeps.
-                heights = scaling.heights(layers["local"], self.nodes).astype(np.float32)
-                peaks = tensor_layers(scores, heights, times, period)["tensor"]
-                layers["peaks"] = scaling.from_heights(np.maximum(peaks, 0), self.nodes)
         return Surroundings(scores, times, layers, self.neighbours, self.traits, period)
 
 
@@ -107,15 +97,16 @@ class SeriesModel:
             if not len(rows):
                 return
             rows += own.start - wide.start
+            offsets = group.estimators.linear.offsets(piece, times[wide])
+            piece -= offsets
             layers = group.estimators.layers(piece, times[wide])
-            around = group.surroundings(
-                piece, times[wide], layers, self.scaling if self.uses_tensor else None
-            )
+            around = group.surroundings(piece, times[wide], layers, self.uses_tensor)
             for first in range(0, len(rows), DESCRIBED_GAPS):
                 part = slice(first, first + DESCRIBED_GAPS)
                 cells = around.describe(rows[part], columns[part], self.mixture.network is not None)
                 nodes = group.nodes[columns[part]]
-                estimates = self.scaling.readings(self.mixture.predict(cells, coverage), nodes)
+                estimates = self.mixture.predict(cells, coverage) + offsets[columns[part]]
+                estimates = self.scaling.readings(estimates, nodes)
                 result[:, wide.start + rows[part], places[nodes]] = estimates
 
         with progress:

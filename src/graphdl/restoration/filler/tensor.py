@@ -4,9 +4,9 @@ import numpy as np
 
 MIN_CYCLES, MAX_CYCLES = 6, 64
 MAX_PERIOD = 600
-ROUNDS = 25
+ROUNDS = 50
 # The threshold on singular values falls from the first to the second share of the tensor's norm.
-THRESHOLDS = (0.3, 0.01)
+THRESHOLDS = (0.6, 0.01)
 SPARED = 0.2
 
 

@@ -19,7 +19,7 @@ def trial_gaps(
         for _ in range(int(np.clip(OWN_SHARE / gaps.mean(), 1, 10))):
             hidden |= _moved_copy(gaps, period, rng)
     count = int(np.clip(len(gaps) // 16, 1, STRETCHES))
-    turn = rng.integers(7)
+    turn = int(rng.integers(7))
     for rows in np.array_split(np.roll(np.arange(len(gaps)), rng.integers(len(gaps))), count):
         if not has_pattern or rng.random() > OWN_TRIALS:
             turn += 1
@@ -30,7 +30,7 @@ def trial_gaps(
 def _moved_copy(gaps: np.ndarray, period: int, rng: np.random.Generator) -> np.ndarray:
     """The gaps, moved by whole cycles. Many gaps are thinned, or little would be left to read."""
     chance = OWN_SHARE / gaps.mean()
-    blank = gaps.all(axis=1, keepdims=True)
+    blank = np.asarray(gaps.all(axis=1, keepdims=True))
     copy = _some_runs(gaps & ~blank, chance, rng) | _some_runs(blank, chance, rng)
     return np.roll(copy, period * rng.integers(1, max(len(gaps) // period, 2)), axis=0)
 
