@@ -1,10 +1,11 @@
-# `make` needs only Python 3.11 or later: it builds .venv from the pinned versions.
+# `make` builds .venv from the pinned versions, and runs the workflow in it.
 PYTHON ?= python3
 CORES ?= 8
 VENV := .venv
 BIN := $(VENV)/bin
+NUMERICAL := claims cleaning coding dictionaries graphs regression restoration stages
 
-.PHONY: all quick extended verify test lint bench
+.PHONY: all quick extended verify reference test test-arithmetic lint bench
 .SECONDARY:
 
 all: $(VENV)/has-test
@@ -16,8 +17,18 @@ quick: $(VENV)/has-test
 extended verify: $(VENV)/has-test
 	$(BIN)/snakemake $@ --cores $(CORES)
 
+# The claims quote the extended tables of the reference, so they are copied once more.
+reference: extended
+	$(BIN)/snakemake reference --cores $(CORES)
+	$(BIN)/snakemake reference --cores $(CORES)
+
 test: $(VENV)/has-test
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+# No fused multiply-add and narrower vectors, so sums are rounded in another way.
+test-arithmetic: $(VENV)/has-test
+	OPENBLAS_CORETYPE=Sandybridge NUMBA_CPU_NAME=generic NUMBA_CACHE_DIR=$(abspath $(VENV))/numba-generic \
+		$(BIN)/pytest --numprocesses 2 --dist loadfile $(addprefix tests/,$(NUMERICAL))
 
 lint: $(VENV)/has-lint
 	$(BIN)/ruff check .

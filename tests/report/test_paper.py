@@ -55,14 +55,12 @@ def test_published_values_stand_only_beside_the_papers_split(files):
     assert "Training mean" in own_split and "Training mean" in random_splits
 
 
-def test_text_stays_text_in_latex_and_tables_have_labels(every):
-    summary = replace(every["energy"].summary, title="a_b & 5% {a} 温", unit_name=r"$\x$|<b>°")
-    latex = experiment_files(replace(summary, unit="original"), ["regression"])[
-        "latex/energy/regression.tex"
-    ]
+def test_text_stays_text_in_latex_and_tables_have_labels():
+    summary = replace(made_up.summary("diabetes"), title="a_b & 5% {a} 温", unit_name=r"$\x$|<b>°")
+    latex = experiment_files(summary, ["regression"])["latex/diabetes/regression.tex"]
     assert r"a\_b \& 5\% \{a\}" in latex
     assert r"\$\textbackslash{}x\$\textbar{}\textless{}b\textgreater{}" in latex
-    assert r"\label{tab:energy-regression}" in latex
+    assert r"\label{tab:diabetes-regression}" in latex
     assert latex.isascii()
 
 

@@ -88,3 +88,13 @@ def test_every_way_to_import_a_solver_counts_as_depending_on_it(line, tmp_path):
     files = {Path(path).as_posix().rpartition("graphdl/")[2] for path in code_of(script).checksums}
     assert {"dictionaries/sdl.py", "dictionaries/loop.py"} <= files
     assert not any(file.startswith(("restoration", "regression")) for file in files)
+
+
+def test_the_tutorial_on_changing_a_parameter(tmp_path):
+    project = Project(tmp_path)
+    (source,) = examples("tutorials/reproduce-the-papers.md", "yaml").values()
+    project.config = yaml.safe_load(source)
+    project.run("weather")
+    errors = table(project, "sweeps/weather/sdl.atom_sparsity.csv")
+    at_training_sparsity = errors.query("method == 'sdl' and level == 6 and unit == 'original'")
+    assert at_training_sparsity.query("metric == 'rmse'")["mean"].is_monotonic_decreasing

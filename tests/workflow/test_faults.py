@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from graphdl import load
 from tests.workflow.project import Project, tables
 
 # Set GRAPHDL_TEST_KILLS=20 for a longer trial.
@@ -139,3 +140,14 @@ def test_a_bad_config_runs_no_job(project):
     assert "experiments.table.methods.gdlr.grid.betta: unknown parameter" in done.stdout
     assert "Traceback" not in done.stdout
     assert not project.results.exists()
+
+
+def test_a_thousand_files_are_one_data_set(project):
+    header, *rows = (project.folder / "table.csv").read_text().splitlines()
+    names = [f"{'a long name ' * 12}{day}.csv" for day in range(1096)]
+    for day, name in enumerate(names):
+        (project.folder / name).write_text(f"{header}\n{rows[day % 60]}\n")
+    project.experiment("table")["data"]["files"] = names
+    project.run("--until", "make_dataset")
+    (path,) = project.results.glob("cache/table/*/data.npz")
+    assert load(path).problems[0].values.shape == (1096, 3)

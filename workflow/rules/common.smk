@@ -57,6 +57,8 @@ def fit_to_this_machine():
 
     The executor is known only once jobs are planned, so this waits for the first of them.
     """
+    if getattr(workflow.executor_settings, "array_jobs", None):
+        sys.exit("Error: --slurm-array-jobs would give all jobs of a rule the first one's resources")
     if not (is_running() and workflow.local_exec):
         return False
     for resource, limit in ("mem_mb", int(0.8 * usable_memory_mb())), ("real_cores", usable_cores()):

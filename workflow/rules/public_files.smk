@@ -95,22 +95,28 @@ def is_current(part):
     return all(PUBLIC.shows(bundle_of(one), names) for one, names in publication(part).items())
 
 
-def bundles_of(part):
-    """The input of a rule that publishes. The files' content says whether it must run."""
+@cache
+def needs_publishing(part):
+    """The files' content decides, since a bundle that is asked for may be older than they are."""
+    if part in EXPERIMENTS and (reason := why_not_run(part)):
+        sys.exit(f"Error: {part} cannot be run: {reason}")
+    ASKED[part] = True
+    if is_current(part):
+        return False
+    try:
+        PUBLIC.mark_outdated([name for names in publication(part).values() for name in names])
+    except (InputError, OSError) as error:
+        sys.exit(f"Error: {error}")
+    return True
+
+
+def sources_of(part):
+    """The input of a rule that publishes: the bundles, and the script that copies from them."""
 
     def paths(wildcards):
-        if part in EXPERIMENTS and (reason := why_not_run(part)):
-            sys.exit(f"Error: {part} cannot be run: {reason}")
-        ASKED[part] = True
-        bundles = {bundle_of(artifact): names for artifact, names in publication(part).items()}
-        if is_current(part):
-            return [ancient(path) for path in bundles]
-        try:
-            for path, names in bundles.items():
-                PUBLIC.mark_for_publishing(path, names)
-        except InputError as error:
-            sys.exit(f"Error: {error}")
-        return list(bundles)
+        mark = str if needs_publishing(part) else ancient
+        bundles = [mark(bundle_of(artifact)) for artifact in publication(part)]
+        return {"bundles": bundles, "script": mark(str(ROOT / "workflow/scripts/publish.py"))}
 
     return paths
 

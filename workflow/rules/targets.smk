@@ -54,7 +54,7 @@ for part in (*EXPERIMENTS, RUN, EXTENDED):
         name:
             rule_name(part)
         input:
-            bundles_of(part),
+            unpack(sources_of(part)),
         output:
             [for_snakemakes_report(path) for path in public_files(part)],
         log:

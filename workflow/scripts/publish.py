@@ -5,4 +5,4 @@ from graphdl.cache.job import Job
 with Job(snakemake) as job:
     from graphdl.cache.publishing import publish
 
-    publish(job.input, job.params.folder, job.output)
+    publish(job.input.bundles, job.params.folder, job.output)

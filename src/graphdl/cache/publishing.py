@@ -61,19 +61,19 @@ class PublicFolder:
         """Whether these public files are the bundle's."""
         return Path(bundle).exists() and set(names) <= self._published_from(Path(bundle))
 
-    def mark_for_publishing(self, bundle: str, names: list[str]) -> None:
-        """Make a bundle newer than the files that it replaces, as it may be an old one."""
-        models = {name for name in names if name.startswith("models/")}
-        taken = {name for name in models if (self._results / name).exists()}
-        if taken and (taken := taken - self._published_by(self._study)):
+    def mark_outdated(self, names: list[str]) -> None:
+        """Give public files an ancient time, from which Snakemake sees that they are stale."""
+        present = {name for name in names if (self._results / name).exists()}
+        models = {name for name in present if name.startswith("models/")}
+        if models and (models := models - self._published_by(self._study)):
             for other in self._studies.glob("*"):
-                for name in sorted(taken & self._published_by(other.name)):
+                for name in sorted(models & self._published_by(other.name)):
                     raise InputError(
                         f"{self._results / name} belongs to the study {other.name}; "
                         "rename the experiment, or set another `results` folder"
                     )
-        if Path(bundle).exists():
-            os.utime(bundle)
+        for name in present:
+            os.utime(self._results / name, (1, 1))
 
     def withdraw_all_but(self, current: Iterable[str]) -> None:
         """Remove this study's public files, except those that come from the current bundles."""
@@ -97,7 +97,7 @@ class PublicFolder:
         path = self._results / member.filename
         if not path.is_file() or path.stat().st_size != member.file_size:
             return False
-        key = path, path.stat().st_mtime_ns
+        key = path, path.stat().st_ctime_ns
         if key not in self._checksums:
             checksum = 0
             with path.open("rb") as file:

@@ -115,7 +115,8 @@ def _run_for(client: socket.socket) -> int:
 def run_in_fork() -> int | None:
     """Have the server run this script, and return its exit status. None if no server suits."""
     # The server's libraries were loaded for one thread, and from its own environment.
-    if (os.getenv(_PYTHON), os.getenv("OMP_NUM_THREADS")) != (sys.executable, "1"):
+    suits = (os.getenv(_PYTHON), os.getenv("OMP_NUM_THREADS")) == (sys.executable, "1")
+    if IS_FORK in os.environ or not suits:
         return None
     with socket.socket(socket.AF_UNIX) as server:
         if server.connect_ex(os.environ[_ADDRESS]) != 0:
