@@ -28,6 +28,7 @@ extended:
   - pems_la_full_grid
   - pems_alameda_full_grid
   - sdl_4096_dense
+  - sdl_4096_basis
   - sdl_4096_costly
   - aqi36
   - aqi36_unseen
@@ -565,13 +566,15 @@ experiments:
     data: {side: 5}
     split: {repeats: 1}
     methods: {sdl: {}, haar: {}}
+  sdl_4096_basis:
+    like: sdl_synthetic_4096
+    title: Smooth signals on 4096 nodes, with K-SVD started from the basis
+    methods: {sdl: {repeats: 1}, ksvd: {repeats: 1, params: {init: basis}, carry: {setting: start_basis}}}
   sdl_4096_costly:
     like: sdl_synthetic_4096
-    title: On 4096 nodes, K-SVD from the basis and the methods that the SDL paper could not train
+    title: The methods that the SDL paper could not train on 4096 nodes
     methods:
-      sdl: {repeats: 1}
       haar: {repeats: 1}
-      ksvd: {repeats: 1, params: {init: basis}, carry: {setting: start_basis}}
       polynomial: {repeats: 1, carry: {experiment: sdl_synthetic_256}}
       dgrdl: {repeats: 1, params: {init: signals}, carry: {experiment: sdl_synthetic_256}}
 

@@ -58,10 +58,15 @@ def fit_to_this_machine():
     The executor is known only once jobs are planned, so this waits for the first of them.
     """
     if getattr(workflow.executor_settings, "array_jobs", None):
-        sys.exit("Error: --slurm-array-jobs would give all jobs of a rule the first one's resources")
+        sys.exit(
+            "Error: --slurm-array-jobs would give all jobs of a rule the first one's resources"
+        )
     if not (is_running() and workflow.local_exec):
         return False
-    for resource, limit in ("mem_mb", int(0.8 * usable_memory_mb())), ("real_cores", usable_cores()):
+    for resource, limit in ("mem_mb", int(0.8 * usable_memory_mb())), (
+        "real_cores",
+        usable_cores(),
+    ):
         if resource not in workflow.global_resources:
             workflow.register_resource(resource, limit)
     # A limit on submissions is for clusters. Here it would add a polling timer for each job.
@@ -101,7 +106,9 @@ def made_by(output, role=None):
         artifact = planned(wildcards)
         roles = [role] if role else artifact.inputs
         sources = [one for key in roles for one in artifact.inputs[key]]
-        found = [str(output).format(**one.wildcards) for one in sources if one.rule == output.rule.name]
+        found = [
+            str(output).format(**one.wildcards) for one in sources if one.rule == output.rule.name
+        ]
         if Path(path_of(artifact)).exists():
             return [ancient(path) for path in found if Path(path).exists()]
         return found

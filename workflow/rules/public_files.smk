@@ -87,7 +87,7 @@ def public_files(part):
 
 def for_snakemakes_report(path):
     folder = Path(path).parent.name
-    is_shown = folder == "tables" or path.endswith((".png", ".html", "/claims.csv"))
+    is_shown = folder == "tables" or path.endswith((".png", ".html", "claims.csv"))
     return report(path, category=folder) if is_shown else path
 
 
@@ -111,7 +111,7 @@ def needs_publishing(part):
 
 
 def sources_of(part):
-    """The input of a rule that publishes: the bundles, and the script that copies from them."""
+    """What publishing reads. These are the bundles, and the script that copies from them."""
 
     def paths(wildcards):
         mark = str if needs_publishing(part) else ancient
@@ -140,7 +140,9 @@ def default_files(wildcards):
 
 def comparable(wildcards):
     """This run's experiments, and the extended ones whose tables are up to date."""
-    extended = [name for name in experiments_of(EXTENDED) if PUBLICATIONS[name] and is_current(name)]
+    extended = [
+        name for name in experiments_of(EXTENDED) if PUBLICATIONS[name] and is_current(name)
+    ]
     return [*(name for name in experiments_of(RUN) if not why_not_run(name)), *extended]
 
 
@@ -169,8 +171,13 @@ def publish_all_but_the_failures():
         file.flush()
         place = ["--snakefile", ROOT / "Snakefile", "--workflow-profile", ROOT / "profiles/default"]
         options = ["--cores", "1", "--nolock", "--quiet", "all", "--configfile", file.name]
-        asked = {"GRAPHDL_AFTER_FAILURE": " ".join(ASKED), "GRAPHDL_IMPORT_FROM": os.pathsep.join(IMPORT_FROM)}
-        subprocess.run([sys.executable, "-P", "-m", "snakemake", *place, *options], env=os.environ | asked)
+        asked = {
+            "GRAPHDL_AFTER_FAILURE": " ".join(ASKED),
+            "GRAPHDL_IMPORT_FROM": os.pathsep.join(IMPORT_FROM),
+        }
+        subprocess.run(
+            [sys.executable, "-P", "-m", "snakemake", *place, *options], env=os.environ | asked
+        )
     FAILED.extend(logs)
     ASKED.clear()  # that run has printed the tables
 

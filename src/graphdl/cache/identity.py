@@ -93,7 +93,9 @@ def _distributions(package: str) -> list[str]:
 def _source_file(module: str) -> Path | None:
     package, *inner = module.split(".")
     location = _location(package)
-    if location is None or _distributions(package) or module == "graphdl":
+    # The table of public names, and the code that runs jobs and copies files, move no result.
+    is_plumbing = package == "graphdl" and inner[:1] in ([], ["cache"])
+    if location is None or _distributions(package) or is_plumbing:
         return None
     place = location.joinpath(*inner)
     files = (place.with_suffix(".py"), place / "__init__.py")

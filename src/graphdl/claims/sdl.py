@@ -108,7 +108,7 @@ CLAIMS = [
                 partial(beats, ours=Of("sdl"), rivals=[*map(Of, rivals)]),
             )
             for experiment, words, rivals in (
-                ("sdl_4096_costly", "with K-SVD starting from the basis", ["ksvd"]),
+                ("sdl_4096_basis", "with K-SVD starting from the basis", ["ksvd"]),
                 ("sdl_4096_dense", "on a square of side 5, which is 16 times as dense", ["haar"]),
             )
         ],
