@@ -39,7 +39,8 @@ class SpaceTime(RestorationEstimator):
     Attributes
     ----------
     cycle_ : the steps in a cycle, or None
-    learned_parameters_ : the power, the cycle, and which parts were kept
+    learned_parameters_ : the power, the cycle, which estimates were kept, and the correction's
+        strength from 0 to 1
 
     >>> SpaceTime().fit([[1.0], [2.0], [4.0]]).fill([[1.0], [np.nan], [3.0]]).round(3).ravel()
     array([1., 2., 3.])
@@ -119,7 +120,7 @@ class SpaceTime(RestorationEstimator):
             "cycle": self.cycle_,
             "tensor": bool(series.uses_tensor),
             "dictionary": bool(estimators.windows),
-            "correction": series.mixture.network is not None,
+            "correction": round(series.mixture.strength, 1),
         }
 
     def _fill(self, signals: np.ndarray, times: np.ndarray) -> np.ndarray:

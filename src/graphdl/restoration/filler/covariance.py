@@ -43,7 +43,7 @@ def likeliest_weights(folds: list[tuple[np.ndarray, np.ndarray]]) -> np.ndarray:
             found += np.tensordot(parts, precision @ scatter @ precision)
             expected += len(held) * np.tensordot(parts, precision)
         weights *= np.clip(found / expected, 0.1, 10)
-    return np.maximum(weights / weights.sum(), 1e-6)
+    return np.maximum(weights, 1e-6)
 
 
 def pairwise(deviations: np.ndarray) -> np.ndarray:

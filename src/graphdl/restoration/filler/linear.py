@@ -132,10 +132,9 @@ class Training:
         deviations = self.drawn - means[self.phases].astype(np.float32)
 
         def estimate(lag: int) -> np.ndarray:
-            rows = self._changes(deviations, kept, lag)
-            if lag and len(rows) < MIN_CHANGES:
+            if lag and len(self._changes(deviations, kept, lag)) < MIN_CHANGES:
                 return 2 * estimate(0)  # That of independent rows.
-            return covariance.mixed(covariance.versions(rows, self.kernels), self.weights[lag])
+            return covariance.mixed(self._versions(deviations, kept, lag), self.weights[lag])
 
         spread = estimate(0)
         return Linear(means, *(Autoregression.matching(spread, estimate(k), k) for k in LAGS))
@@ -147,6 +146,12 @@ class Training:
         """
         means = profile(self.scores[kept], self.phases[kept], self.period, self.width)
         return means + (self.filled - means[self.phases])[kept].sum(axis=0) / max(kept.sum(), 1)
+
+    def _versions(self, deviations: np.ndarray, kept: np.ndarray, lag: int) -> np.ndarray:
+        """Changes are more nearly independent than rows, so they show the rows' finer structure."""
+        lags = (lag,) if lag else (0, 1)
+        samples = (self._changes(deviations, kept, k) for k in lags)
+        return np.concatenate([covariance.versions(rows, self.kernels) for rows in samples])
 
     def _changes(self, deviations: np.ndarray, kept: np.ndarray, lag: int) -> np.ndarray:
         """The changes over `lag` steps among the kept rows, or for no lag those rows themselves."""
@@ -162,7 +167,7 @@ class Training:
             kept = self.folds != fold
             deviations = self.drawn - self._means(kept)[self.phases].astype(np.float32)
             for lag, found in folds.items():
-                parts = covariance.versions(self._changes(deviations, kept, lag), self.kernels)
+                parts = self._versions(deviations, kept, lag)
                 found.append((parts, self._changes(deviations, ~kept, lag)))
         self.weights = {lag: covariance.likeliest_weights(found) for lag, found in folds.items()}
 

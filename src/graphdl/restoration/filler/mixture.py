@@ -14,6 +14,8 @@ MIN_TRIALS = 100
 MAX_TRIALS = 30_000
 # The coverages at which the errors' quantiles are kept.
 COVERAGES = 1 - np.geomspace(1, 1e-4, 81)
+# The weakest correction is taken whose held-out error is within this factor of the least.
+STRENGTHS, SLACK = np.linspace(0, 1, 11), 1.003
 TENSOR_ESTIMATES = ("tensor", "cycles")
 
 
@@ -24,6 +26,7 @@ class Mixture:
     weights: np.ndarray  # without and with the tensor x class x estimate
     network: Network | None
     quantiles: np.ndarray  # class x coverage, in widths
+    strength: float = 0.0  # the share of the correction that is applied
 
     @classmethod
     def interpolating(cls) -> "Mixture":
@@ -45,9 +48,11 @@ class Mixture:
         errors = truth - mixture._mixed(cells)
         if held is not None and min(held.sum(), (~held).sum()) >= MIN_TRIALS:
             network = Network.learn(cells.take(~held), errors[~held], importance[~held])
-            corrected = errors[held] - network.predict(cells.take(held))[0]
-            if importance[held] @ np.abs(corrected) < importance[held] @ np.abs(errors[held]):
-                mixture.network, cells, truth = network, cells.take(held), truth[held]
+            cells, truth = cells.take(held), truth[held]
+            corrected = errors[held] - STRENGTHS[:, None] * network.predict(cells)[0]
+            losses = np.abs(corrected) @ importance[held]
+            mixture.network = network
+            mixture.strength = float(STRENGTHS[np.argmax(losses <= SLACK * losses.min())])
         estimates, widths = mixture._estimates(cells)
         sizes = np.maximum((estimates - truth) / widths[:, 0], (truth - estimates) / widths[:, 1])
         for reach in range(N_CLASSES):
@@ -69,7 +74,7 @@ class Mixture:
         if self.network is None:
             return self._mixed(cells), np.ones((len(cells.first), 2))
         corrections, widths = self.network.predict(cells)
-        return self._mixed(cells) + corrections, widths
+        return self._mixed(cells) + self.strength * corrections, widths
 
 
 def mixing_weights(cells: Cells, truth: np.ndarray, without: tuple[str, ...]) -> np.ndarray:
