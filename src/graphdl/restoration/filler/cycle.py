@@ -27,14 +27,16 @@ def find_period(scores: np.ndarray, times: np.ndarray, expected: list[float]) ->
     if len(grid) < 8 * MIN_CYCLES:
         return 1
     for period in map(round, expected):
-        if 2 <= period <= len(grid) // MIN_CYCLES and _explained(grid, period) > 0:
+        if 2 <= period <= len(grid) // MIN_CYCLES and _explained(grid, period, False) > 0:
             return period
     # A weak cycle stands out in the changes, and a smooth or sparsely read one in the values.
     periods = sorted(_likely_periods(grid) | _likely_periods(np.diff(grid, axis=0)))
-    gains = [_explained(grid, period) for period in periods]
+    gains = [_explained(grid, period, True) for period in periods]
     if max(gains) <= 0:
         return 1
-    return periods[np.argmax(np.array(gains) >= 0.7 * max(gains))]
+    shortest = periods[np.argmax(np.array(gains) >= 0.7 * max(gains))]
+    nearby = (shortest, max(shortest - 1, 2), shortest + 1)
+    return max(nearby, key=lambda period: _explained(grid, period, True))
 
 
 def profile(scores: np.ndarray, phases: np.ndarray, period: int, width: float) -> np.ndarray:
@@ -122,11 +124,13 @@ def _likely_periods(grid: np.ndarray) -> set[int]:
     return {best, *fitting[:4]}
 
 
-def _explained(grid: np.ndarray, period: int) -> float:
+def _explained(grid: np.ndarray, period: int, searched: bool) -> float:
     """The variance that all cycles share, or 0 if it could be chance."""
     seen = ~np.isnan(grid)
     totals, counts = uniform_filter1d(np.array([np.nan_to_num(grid), seen]), period, axis=1)
-    swings = grid - totals / np.maximum(counts, 1e-9)
+    # Each reading is set against the others around it, or sparse ones would cancel themselves.
+    others = period * counts - 1
+    swings = grid - (period * totals - grid) / np.where(others > 0.5, others, np.nan)
     padded = np.pad(swings, ((0, -len(grid) % period), (0, 0)), constant_values=np.nan)
     cycles = padded.reshape(-1, period, grid.shape[1])
     known = (~np.isnan(cycles)).astype(float)
@@ -138,5 +142,8 @@ def _explained(grid: np.ndarray, period: int) -> float:
         return 0.0
     each = products[pairs > 0] / pairs[pairs > 0]
     shared = products.sum() / pairs.sum()
-    is_clear = shared > 8 * each.std(ddof=1) / np.sqrt(len(each))
+    # Among the many periods of a search, a few cycles often agree by chance.
+    is_clear = shared > (8 + 40 * searched / (len(each) - 1)) * each.std(ddof=1) / np.sqrt(
+        len(each)
+    )
     return shared if is_clear and shared > MIN_EXPLAINED * np.nanmean(swings**2) else 0.0
