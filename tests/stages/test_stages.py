@@ -1,10 +1,14 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.spatial.distance import pdist, squareform
+from sklearn.model_selection import cross_val_score
+from sklearn.neighbors import KNeighborsRegressor
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from graphdl.data.dataset import Dataset, Problem
-from graphdl.data.kinds import heat_kernels, smooth_signals
+from graphdl.data.kinds import heat_kernels, smooth_signals, table
+from graphdl.data.kinds.base import Request
 from graphdl.errors import InputError
 from graphdl.models import Scaling
 from graphdl.stages.graph import build_graphs
@@ -135,3 +139,18 @@ def test_heat_kernel_targets_are_linear_in_the_cube_roots():
     features, target = problem.values, problem.target
     assert features.shape == (120, 10)
     assert np.linalg.matrix_rank(np.column_stack([np.cbrt(features), target]), tol=1e-9) == 5
+
+
+def test_random_walks_with_dates_show_no_skill_that_a_forecast_lacks(tmp_path):
+    walks = np.random.default_rng(0).normal(size=(600, 6)).cumsum(axis=0)
+    frame = pd.DataFrame(walks, pd.date_range("2024-01-01", periods=600, name="date"), [*"abcdey"])
+    frame.to_csv(tmp_path / "walks.csv")
+
+    def error(**options):
+        data = table.Data(kind="table", files=["walks.csv"], target="y", **options)
+        (problem,) = data.make(Request(tmp_path)).problems
+        parts = [(part.train, part.test) for part in splits_of(problem).repeats]
+        how = {"cv": parts, "scoring": "neg_mean_squared_error"}
+        return -cross_val_score(KNeighborsRegressor(), problem.values, problem.target, **how).mean()
+
+    assert error() > 10 * error(time_series=False)

@@ -66,7 +66,8 @@ def test_a_killed_run_carries_on(project, trial):
 def test_a_failing_method_leaves_no_old_result_and_the_others_are_published(project):
     table = project.experiment("table")
     table["methods"]["gdlr"]["grid"] = {}
-    project.run("table")
+    project.run("table", "--jobs", "1")
+    assert "real_cores" in project.output  # --jobs does not lift this machine's limits
     table["graph"] = {"kind": "gaussian", "sigma": 1e-9}
     done = project.attempt()
     assert done.returncode != 0

@@ -39,7 +39,7 @@ class Of:
 
     def _missing(self, summary: Summary) -> NotRun:
         return NotRun(
-            f"{summary.name} has no such result of {self.method} in the setting {self.setting}"
+            f"there is no such result of {self.method} in {summary.name}, setting {self.setting}"
         )
 
     def levels(self, summary: Summary) -> dict[float | None, np.ndarray]:

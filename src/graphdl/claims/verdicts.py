@@ -64,7 +64,7 @@ class Ratio:
             ends = map(_percent, sorted([self.low, self.high], key=lambda end: abs(end - 1)))
         if self.high == np.inf or np.isclose(self.low, self.high):
             return text
-        if self.low < 1 < self.high:
+        if self.low < 1 < self.high or self.value < 2 <= self.high:
             return f"{text} (from {_change(self.low)} to {_change(self.high)})"
         return f"{text} ({' to '.join(ends)})"
 
@@ -75,10 +75,14 @@ def _short(value: float) -> str:
 
 def _percent(ratio: float) -> str:
     size = 100 * abs(ratio - 1)
+    if 99.9 < size <= 100:
+        return "over 99.9"
     return f"{size:,.0f}" if 1.95 <= size < 99 else f"{size:.1f}".removesuffix(".0")
 
 
 def _change(ratio: float) -> str:
+    if ratio >= 2:
+        return f"{_short(ratio)} times"
     return f"{_percent(ratio)}% {'below' if ratio < 1 else 'above'}"
 
 
