@@ -75,8 +75,10 @@ def l1_rows(name: str, train: np.ndarray, test: np.ndarray) -> Iterator[Row]:
             model, passes = model.partial_fit(train), passes + 1
         size = f"{name}, {len(train)} signals"
         work = "learning with l1 codes", size, partial(ours, passes), [peer], target
-        (row,) = compare(Comparison(*work, partial(check, passes), 1, warm_up=lambda: None))
-        yield row if held_out(model.atoms_) <= goal else replace(row, measured=0.0)
+        reached = held_out(model.atoms_) <= goal
+        repeats = 5 if reached else 1
+        (row,) = compare(Comparison(*work, partial(check, passes), repeats, warm_up=lambda: None))
+        yield row if reached else replace(row, measured=0.0)
 
 
 class MappedStream:

@@ -1,10 +1,10 @@
 """Learning from a stream: one pass of the loop on each batch, with atoms held by their past.
 
-Each atom's update gets the term λ|d - d₀|², where d₀ is the atom so far and λ the sum of its past
-squared coefficients. That stands in for the past signals, of which none has to be kept.
+Each atom's update gets the term λ|d - d₀|², where d₀ is the atom so far and λ its *firmness*. That
+stands in for the past signals, of which none has to be kept.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -14,6 +14,7 @@ from sklearn.utils import check_random_state
 
 from graphdl.coding.arrays import rescale_in_place, rows_within
 from graphdl.dictionaries.base import centred, sample_size
+from graphdl.dictionaries.housekeeping import MIN_USES
 from graphdl.dictionaries.learned import LearnedDictionary
 from graphdl.dictionaries.loop import Learner, transform_in_place
 from graphdl.dictionaries.table import AtomTable
@@ -26,13 +27,41 @@ SIGNALS_PER_ATOM = 4
 
 @dataclass(eq=False)
 class Stream:
-    """What is remembered of past signals: two numbers for each atom and one for each node."""
+    """What is remembered of past signals: three numbers for each atom and one for each node."""
 
     n_signals: int
     n_since_housekeeping: int
     readings: np.ndarray
     squared_coefficients: np.ndarray
     uses: np.ndarray
+    absolute_coefficients: np.ndarray = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.absolute_coefficients = _absolute_sums(self.squared_coefficients, self.uses)
+
+    def fade(self, n_new: int) -> None:
+        """Count the signals of a new batch, beside which the past ones weigh less."""
+        self.n_signals += n_new
+        self.squared_coefficients = self.squared_coefficients * self.fading(n_new)
+        self.absolute_coefficients = self.absolute_coefficients * self.fading(n_new)
+
+    def add(self, squares: np.ndarray, uses: np.ndarray) -> None:
+        """Remember each atom's squared coefficients in a batch, and their number."""
+        self.squared_coefficients += squares
+        self.absolute_coefficients += _absolute_sums(squares, uses)
+        self.uses = self.uses + uses
+
+    def forget(self, atoms: np.ndarray) -> None:
+        for sums in (self.squared_coefficients, self.absolute_coefficients, self.uses):
+            sums[atoms] = 0
+
+    def firmness(self, alpha: float) -> np.ndarray:
+        """How firmly the past signals hold each atom, if their codes had this l1 penalty.
+
+        The penalty leaves `alpha` times the atom in a user's residual, so a coefficient g holds it
+        by g² + alpha |g|. The constant keeps a new atom from following its first user's residual.
+        """
+        return self.squared_coefficients + alpha * (self.absolute_coefficients + 2 * alpha)
 
     def fading(self, n_recent: int) -> float:
         """How much the signals before the last `n_recent` still count.
@@ -42,6 +71,11 @@ class Stream:
         """
         power = np.clip(np.sqrt(self.n_signals / len(self.uses) / 10), 1, 8)
         return float((1 - n_recent / self.n_signals) ** power)
+
+
+def _absolute_sums(squares: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Estimate the sum of so many magnitudes from their squares, as half of its upper bound."""
+    return np.sqrt(squares) * np.sqrt(counts) / 2
 
 
 class StreamingDictionary(LearnedDictionary):
@@ -115,19 +149,24 @@ class StreamingDictionary(LearnedDictionary):
         table = AtomTable.of(self.atoms_, self._atom_sparsity(signals.shape[1]))
         coder = self.coder_.rescaled(exponent)
         learner = Learner(signals, gaps, table, coder, self.housekeeping, rng, self.basis_)
-        stream.n_signals += len(batch)
-        past = stream.squared_coefficients * stream.fading(len(batch))
-        learner.penalties.anchors = np.ldexp(past, -2 * exponent), table.columns, table.values
+        stream.fade(len(batch))
+        # Sparse atoms that are held more firmly keep their first entries, and learn less.
+        alpha = 0.0 if table.is_sparse else self.coder_.l1_penalty
+        firmness = np.ldexp(stream.firmness(alpha), -2 * exponent)
+        learner.penalties.anchors = firmness, table.columns, table.values
         learner.update()
 
         stream.n_since_housekeeping += len(batch)
-        stream.squared_coefficients = past + np.ldexp(learner.squared_coefficients, 2 * exponent)
-        stream.uses = stream.uses + learner.uses
+        stream.add(np.ldexp(learner.squared_coefficients, 2 * exponent), learner.uses)
         replaced = np.empty(0, np.intp)
         if stream.n_since_housekeeping >= SIGNALS_PER_ATOM * len(table):
-            replaced = learner.tidy(stream.uses.round(), stream.n_signals, last=True)
+            uses = stream.uses.round()
+            # Near twins make l1 codes cheaper, so they stay while there are idle atoms to replace.
+            if self.housekeeping == "auto" and alpha and uses.min() < MIN_USES:
+                learner.housekeeper.rule = "usage"
+            replaced = learner.tidy(uses, stream.n_signals, last=True)
             stream.uses *= stream.fading(stream.n_since_housekeeping)
-            stream.uses[replaced] = stream.squared_coefficients[replaced] = 0
+            stream.forget(replaced)
             stream.n_since_housekeeping = 0
         self.atoms_, self._cache = table.matrix(), {}
         error, unused = np.ldexp(learner.errors.sum(), 2 * exponent), np.sum(learner.uses == 0)
