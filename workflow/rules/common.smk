@@ -134,7 +134,8 @@ def origin(wildcards):
 
 def job_threads(wildcards):
     wanted = planned(wildcards).cost.threads
-    return min(wanted, usable_cores()) if fit_to_this_machine() else wanted
+    # Two jobs side by side get more out of the cores than one job that has them all.
+    return min(wanted, max(1, usable_cores() // 2)) if fit_to_this_machine() else wanted
 
 
 def job_group(wildcards):

@@ -36,5 +36,5 @@ def estimate(setting: Setting, fits: int, dense_copies: int, group: str | None =
         mem_mb=_INTERPRETER_MB + int(numbers * width / 1e6),
         minutes=10 + int(fits * per_fit / _FLOP_PER_MINUTE),
         group=group if is_tiny else None,
-        priority=100 - (rows * columns).bit_length(),  # small experiments go first
+        priority=(rows * columns).bit_length(),  # long jobs start early, so none is left to the end
     )
