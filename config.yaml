@@ -201,7 +201,7 @@ experiments:
       haar: {}
       gft: {}
       pca: {}
-      polynomial: {repeats: 3, grid: {degree: [2, 5, 10, 15]}}
+      polynomial: {repeats: 3, grid: {degree: [1, 2, 5, 10]}, limits: {degree: [1]}}
       dgrdl:
         params: {init: signals} # as its authors do
         repeats: 3
@@ -209,7 +209,7 @@ experiments:
         search_params: {max_iter: 5}
         grid: # α is a multiple of the mean squared signal norm, and matters more than β
           - {alpha: [0.03, 0.3, 3], beta: [0], housekeeping: [toolbox, "off"]}
-          - {alpha: [0.3], beta: [0.01], housekeeping: [toolbox, "off"]}
+          - {alpha: [0.3], beta: [0.01, 0.1], housekeeping: [toolbox]}
       adaptive_sdl: {params: {atom_sparsity: 12, blend: 0}, grid: {housekeeping: [toolbox, keep]}}
     settings:
       start_basis:
@@ -365,7 +365,7 @@ experiments:
       haar: {tasks: [approximation, denoising]}
       gft: {tasks: [approximation, denoising]}
       pca: {tasks: [approximation, denoising]}
-      polynomial: {tasks: [approximation, denoising], repeats: 3, grid: {degree: [2, 5, 10, 15]}}
+      polynomial: {tasks: [approximation, denoising], repeats: 3, grid: {degree: [5, 10, 15, 20, 30]}}
       dgrdl:
         tasks: [approximation, denoising]
         params: {init: signals}

@@ -137,7 +137,7 @@ def test_a_search_that_ends_at_the_edge_of_its_grid_is_listed_unless_that_is_a_l
         return 1 / (1 + sum(value for value in (point or {}).values() if type(value) is not str))
 
     ends = made_up.summary("sdl_synthetic_256", larger_is_better).grid_ends
-    assert "polynomial in the setting main chose degree = 15" in " ".join(ends)
+    assert "polynomial in the setting main chose degree = 10" in " ".join(ends)
     assert "atom_sparsity" not in " ".join(made_up.summary("weather", larger_is_better).grid_ends)
 
 

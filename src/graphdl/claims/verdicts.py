@@ -55,34 +55,45 @@ class Ratio:
         >>> Ratio(4.21, 3.1, 5.6).against("KR's")
         "4.2 times KR's (3.1 to 5.6)"
         """
+        ends = self.low, self.high
         if self.value >= 2:
-            text, ends = f"{_short(self.value)} times {other}", map(_short, (self.low, self.high))
-        elif _percent(self.value) == _percent(self.low) == _percent(self.high) == "0":
+            text, shown = f"{_factor(self.value)} times {other}", [*map(_factor, ends)]
+        elif self.value < 0.01:
+            text, shown = f"{_share(self.value)} of {other}", [*map(_share, ends)]
+        elif {_percent(one) for one in (self.value, *ends)} == {"0"}:
             return f"equal to {other}"
         else:
-            text = f"{_change(self.value)} {other}"
-            ends = map(_percent, sorted([self.low, self.high], key=lambda end: abs(end - 1)))
-        if self.high == np.inf or np.isclose(self.low, self.high):
+            text, nearest_first = f"{_change(self.value)} {other}", sorted(ends, key=_size)
+            shown = [*map(_percent, nearest_first)]
+            if shown[0] == shown[1]:
+                shown = [f"{_size(end):.1f}" for end in nearest_first]
+        if self.high == np.inf or shown[0] == shown[1]:
             return text
         if self.low < 1 < self.high or self.value < 2 <= self.high:
             return f"{text} (from {_change(self.low)} to {_change(self.high)})"
-        return f"{text} ({' to '.join(ends)})"
+        return f"{text} ({' to '.join(shown)})"
 
 
-def _short(value: float) -> str:
-    return f"{value:,.0f}" if value >= 10 else f"{value:.1f}"
+def _factor(value: float) -> str:
+    return f"{float(f'{value:.2g}'):,.0f}" if value >= 10 else f"{value:.1f}"
+
+
+def _share(ratio: float) -> str:
+    return f"1/{_factor(1 / ratio)}" if ratio else "0"
+
+
+def _size(ratio: float) -> float:
+    return 100 * abs(ratio - 1)
 
 
 def _percent(ratio: float) -> str:
-    size = 100 * abs(ratio - 1)
-    if 99.9 < size <= 100:
-        return "over 99.9"
-    return f"{size:,.0f}" if 1.95 <= size < 99 else f"{size:.1f}".removesuffix(".0")
+    size = _size(ratio)
+    return f"{size:.0f}" if 1.95 <= size < 99 else f"{size:.1f}".removesuffix(".0")
 
 
 def _change(ratio: float) -> str:
     if ratio >= 2:
-        return f"{_short(ratio)} times"
+        return f"{_factor(ratio)} times"
     return f"{_percent(ratio)}% {'below' if ratio < 1 else 'above'}"
 
 
