@@ -5,7 +5,6 @@ seed: 0 # all splits, data, starts and noise follow from it
 
 # The default run. Each name is also a target.
 run:
-  - diabetes
   - gdlr_synthetic
   - energy_published
   - energy
@@ -17,6 +16,7 @@ run:
 
 # The target `extended`: side studies, which have no vote in a verdict.
 extended:
+  - diabetes
   - concrete
   - airfoil
   - wine
@@ -161,31 +161,6 @@ experiments:
           gdlr_no_graph:
             params: {preprocess: false, max_iter: 100, n_components: 7, beta: 0, sigma: 0.6}
             grid: {alpha: [0, 0.01, 0.1, 1]}
-
-  diabetes:
-    title: Diabetes progression
-    data: {kind: diabetes}
-    split: {repeats: 10, test_share: 0.1, folds: 5}
-    graph: {kind: knn, n_neighbors: 10} # σ is then a multiple of the mean neighbour distance
-    methods:
-      gdlr:
-        params: {max_iter: 100}
-        grid:
-          alpha: [0, 0.001, 0.01, 0.1, 1]
-          beta: [0, 0.01, 0.1, 1]
-          n_components: [2, 4, 6, null]
-          sigma: [0.5, 1, 2]
-      dlr:
-        params: {max_iter: 100}
-        grid: {alpha: [0, 0.001, 0.01, 0.1, 1], n_components: [2, 4, 6, null]}
-      lr: {}
-      kr: {grid: {bandwidth: [0.03, 0.06, 0.125, 0.25, 0.5, 1, 2, 4]}}
-      gp: {}
-      boosting: # small noisy tables need fewer and shallower trees
-        grid: [{n_estimators: [20, 50], max_depth: [1, 2]}, {n_estimators: [50, 300], max_depth: [5]}]
-        limits: {max_depth: [1]}
-      kernel_gdlr: {}
-      kernel_gdlr_no_graph: {params: {beta: 0}}
 
   # ------------------------------------------------------------------------- The SDL paper
 
@@ -365,7 +340,7 @@ experiments:
       haar: {tasks: [approximation, denoising]}
       gft: {tasks: [approximation, denoising]}
       pca: {tasks: [approximation, denoising]}
-      polynomial: {tasks: [approximation, denoising], repeats: 3, grid: {degree: [5, 10, 15, 20, 30]}}
+      polynomial: {tasks: [approximation, denoising], repeats: 3, grid: {degree: [5, 10, 15, 20]}, limits: {degree: [20]}}
       dgrdl:
         tasks: [approximation, denoising]
         params: {init: signals}
@@ -421,6 +396,31 @@ experiments:
 
   # ------------------------------------------------------------------- Only in `extended`
   # `like` starts from another experiment, and shares its cached results.
+
+  diabetes:
+    title: Diabetes progression
+    data: {kind: diabetes}
+    split: {repeats: 10, test_share: 0.1, folds: 5}
+    graph: {kind: knn, n_neighbors: 10} # σ is then a multiple of the mean neighbour distance
+    methods:
+      gdlr:
+        params: {max_iter: 100}
+        grid:
+          alpha: [0, 0.001, 0.01, 0.1, 1]
+          beta: [0, 0.01, 0.1, 1]
+          n_components: [2, 4, 6, null]
+          sigma: [0.5, 1, 2]
+      dlr:
+        params: {max_iter: 100}
+        grid: {alpha: [0, 0.001, 0.01, 0.1, 1], n_components: [2, 4, 6, null]}
+      lr: {}
+      kr: {grid: {bandwidth: [0.03, 0.06, 0.125, 0.25, 0.5, 1, 2, 4]}}
+      gp: {}
+      boosting: # small noisy tables need fewer and shallower trees
+        grid: [{n_estimators: [20, 50], max_depth: [1, 2]}, {n_estimators: [50, 300], max_depth: [5]}]
+        limits: {max_depth: [1]}
+      kernel_gdlr: {}
+      kernel_gdlr_no_graph: {params: {beta: 0}}
 
   concrete:
     title: Concrete compressive strength

@@ -1,6 +1,7 @@
 """Summaries with invented scores, for the tests of the claims and of the report."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -16,16 +17,17 @@ _RNG = np.random.default_rng(0)
 _DATASET = Dataset([Problem(np.ones((200, N_NODES)), coordinates=_RNG.random((N_NODES, 2)))], {})
 _SPLITS = split(_DATASET, SplitSettings(), seed=0)
 _LEVELS = {"approximation": [3, 6, 12, 25], "denoising": [0.1, 0.5, 1], "filling": [0.1, 0.5]}
-_PLANS = {}
+
+
+@cache
+def _papers():
+    return planned(PAPERS, ["weather"])[0]
 
 
 def _plan(name, config):
     if config is not PAPERS:
         return next(iter(planned(config, [name])[0].experiment(name)))
-    if not _PLANS:
-        study = planned(PAPERS)[0]
-        _PLANS.update({one: next(iter(study.experiment(one))) for one in PAPERS["run"]})
-    return _PLANS[name]
+    return next(iter(_papers().experiment(name)))
 
 
 def _scores(tasks, scoring, error, at):

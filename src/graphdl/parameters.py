@@ -65,7 +65,7 @@ def constraints(kind: type) -> dict[str, Any]:
 
 def check_parameters(estimator: Any) -> None:
     """Refuse an estimator that has a parameter outside its constraint."""
-    for name, constraint in constraints(type(estimator)).items():
+    for name, constraint in constraints(type(estimator)).items():  # type: ignore[arg-type]
         check_value(getattr(estimator, name), constraint, f"{type(estimator).__name__}: {name}")
 
 
