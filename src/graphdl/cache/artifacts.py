@@ -8,7 +8,7 @@ from typing import Any
 from graphdl.cache.identity import Code, code_of, digest
 
 
-@dataclass(frozen=True)
+@dataclass
 class Cost:
     """What a job asks a cluster for. It is no part of an id."""
 

@@ -149,6 +149,9 @@ class _Builder:
             self.params = points[0] | self.params
             return
         self.carried, self.carried_points = origin.searches, points or [{}]
+        for earlier in (one for search in origin.searches for one in search.ancestors()):
+            # What a long job waits for is as urgent as that job.
+            earlier.cost.priority = max(earlier.cost.priority, self.inputs.split.cost.priority)
         pooled = name != self.experiment.name
         self.carry = {"carried_names": carry.params, "carried_select": select, "pooled": pooled}
 
