@@ -13,8 +13,8 @@ from graphdl.claims.claim import judge
 from graphdl.claims.published import TABLE_II
 from graphdl.claims.table import CLAIMS, claim_files, with_reference
 from graphdl.claims.verdicts import Ratio, vote
+from graphdl.stages.tables import public_tables
 from tests import made_up
-from tests.experiments.planning import ROOT
 
 CLAIM = {claim.id: claim for claim in CLAIMS}
 NOT_TESTABLE = {"gdlr_table1_ranking", "sdl_scarce_data", "sdl_retraining"}
@@ -179,12 +179,12 @@ def test_a_renamed_setting_is_reported_and_not_passed_over():
     assert "start_signals" in row["evidence"]
 
 
-def test_extended_results_stand_beside_the_verdict():
-    tables = {path.stem: path for path in (ROOT / "results/reference/tables").glob("*.csv")}
-    summaries = with_reference(
-        {"sdl_synthetic_4096": made_up.summary("sdl_synthetic_4096")}, tables
-    )
-    variants = judge(CLAIM["sdl_4096_beats"], summaries, {})[1]
-    asides = [one["evidence"] for one in variants if one["question"] == "no vote"]
-    assert len(asides) == 2
-    assert all(evidence.startswith("SDL's error is") for evidence in asides)
+def test_extended_results_stand_beside_the_verdict_with_no_vote(tmp_path):
+    name, table = "sdl_4096_dense", tmp_path / "table.csv"
+    extended = made_up.summary(name, by_method(sdl=1.2), repeats=1, wobble=0)
+    table.write_text(public_tables(extended, [])[f"tables/{name}.csv"])
+    default = made_up.summary("sdl_synthetic_4096", by_method(sdl=0.9))
+    summaries = with_reference({default.name: default}, {name: table})
+    row, variants = judge(CLAIM["sdl_4096_beats"], summaries, {})
+    assert row["verdict"] == "reproduced"
+    assert variants[-1]["evidence"] == "SDL's error is 20% above Haar's."
