@@ -34,8 +34,18 @@ extended:
   - aqi36_unseen
   - hangzhou
 
-# `verify` lets a mean move by this share of itself, or by this many standard errors.
-verify: {relative: 0.02, standard_errors: 1}
+# `verify` lets a mean move by a share of itself. docs/workflow.md has the measured spread.
+verify:
+  relative: 0.001
+  standard_errors: 0
+  looser: # by patterns of "experiment method setting"
+    "sdl_*4096* *": 0.003 # float32
+    "* spacetime *": 0.04 # trains a small network
+    "* boosting *": 0.05 # tied splits
+    "* kernel_gdlr* *": 0.02 # these two optimise a likelihood
+    "* gp *": 0.02
+    "energy* gdlr* *": 0.05 # the literal method is chaotic at large β
+    "gdlr_synthetic gdlr *": 0.5 # and here one wild problem decides the mean
 
 experiments:
   # ------------------------------------------------------------------------ The GDLR paper

@@ -50,7 +50,7 @@ FORMS = {
     "units": lambda frame: under_header(csv(frame), ",m2,,%,CHF"),
     "empty rows": lambda frame: under_header(csv(frame), "\n,,,,") + ",,,,\n\n",
     "totals": lambda frame: csv(frame) + "Total,1,,2,3\n",
-    "trailing separators": lambda frame: csv(frame, lineterminator=",\n"),
+    "trailing separators": lambda frame: csv(frame).replace("\n", ",\n"),
     "exported index": lambda frame: frame.to_csv(),
     "R row names": lambda frame: frame.to_csv(index_label=False),
 }

@@ -65,6 +65,7 @@ class ExperimentSettings(Section):
 class Tolerances(Section):
     relative: PositiveFloat = 0.02
     standard_errors: Annotated[float, Field(ge=0)] = 1.0
+    looser: dict[str, PositiveFloat] = {}  # by patterns of `EXPERIMENT METHOD SETTING`
 
 
 class Config(Section):

@@ -1,7 +1,9 @@
 """Keep a full run's results as the reference, and compare a later run with it."""
 
 import shutil
+from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -27,15 +29,23 @@ def write_reference(results: Path, reference: Path, experiments: list[str]) -> N
 
 
 def moved_rows(
-    found: pd.DataFrame, expected: pd.DataFrame, relative: float, standard_errors: float
+    experiment: str,
+    found: pd.DataFrame,
+    expected: pd.DataFrame,
+    relative: float,
+    standard_errors: float,
+    looser: dict[str, float],
 ) -> list[str]:
-    """The rows whose mean is further from the reference than both tolerances allow."""
+    """The rows whose mean is further from the reference than every tolerance allows."""
     both = expected.merge(found, on=KEYS, how="outer", suffixes=("_reference", ""))
+    shares = [
+        max([relative, *(looser[pattern] for pattern in looser if fnmatchcase(row, pattern))])
+        for row in f"{experiment} " + both["method"] + " " + both["setting"]
+    ]
     standard_error = (both["sd_reference"] / np.sqrt(both["n_reference"])).fillna(0)
-    allowed = np.maximum(relative * both["mean_reference"].abs(), standard_errors * standard_error)
-    agrees = ((both["mean"] - both["mean_reference"]).abs() <= allowed) & (
-        both["n"] == both["n_reference"]
-    )
+    allowed = np.maximum(both["mean_reference"].abs() * shares, standard_errors * standard_error)
+    is_near = np.isclose(both["mean"], both["mean_reference"], 0, allowed.fillna(0), equal_nan=True)
+    agrees = is_near & (both["n"] == both["n_reference"])
 
     def described(mean: float, count: float) -> str:
         return "absent" if pd.isna(count) else f"{mean:.6g} (n = {count:g})"
@@ -62,7 +72,7 @@ def _moved_verdicts(results: Path, reference: Path) -> list[str]:
     ]
 
 
-def verify(results: Path, reference: Path, experiments: list[str], **tolerances: float) -> None:
+def verify(results: Path, reference: Path, experiments: list[str], **tolerances: Any) -> None:
     """Print what agrees, what is unchecked and what moved, and fail if anything moved."""
     known = {path.stem for path in (reference / "tables").glob("*.csv")}
     checked = [name for name in experiments if name in known]
@@ -71,9 +81,10 @@ def verify(results: Path, reference: Path, experiments: list[str], **tolerances:
     moved = []
     for name in checked:
         found, expected = (
-            pd.read_csv(folder / "tables" / f"{name}.csv") for folder in (results, reference)
+            pd.read_csv(folder / "tables" / f"{name}.csv", dtype={"level": float})
+            for folder in (results, reference)
         )
-        rows = moved_rows(found, expected, **tolerances)
+        rows = moved_rows(name, found, expected, **tolerances)
         moved += [f"{name}: {row}" for row in rows]
         print(f"{name}: {len(rows)} of {len(expected)} rows moved")
     for name in sorted(known ^ set(experiments)):
