@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn.base import clone
 
 import graphdl
-from benchmarks._traffic import Traffic, traffic
+from benchmarks._real import Traffic, traffic
 from benchmarks.harness import Comparison, Peer, ScaleCase
 from graphdl import DGRDL, KSVD, SDL, HaarDictionary, haar_basis, knn_graph, laplacian, omp
 from graphdl.threads import thread_count

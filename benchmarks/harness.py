@@ -22,7 +22,7 @@ from graphdl.threads import thread_count
 
 @dataclass
 class Row:
-    """One measured figure. `at_least` or `at_most` is its target, if it has one."""
+    """One measured figure. `at_least` and `at_most` are its target, if it has one."""
 
     work: str
     size: str
@@ -38,9 +38,9 @@ class Row:
     @property
     def margin(self) -> float | None:
         """How many times better than its target the figure is."""
-        if self.at_least is not None:
-            return self.measured / self.at_least
-        return None if self.at_most is None else self.at_most / max(self.measured, 1e-9)
+        margins = [] if self.at_least is None else [self.measured / self.at_least]
+        margins += [] if self.at_most is None else [self.at_most / max(self.measured, 1e-9)]
+        return min(margins, default=None)
 
     @property
     def verdict(self) -> str:

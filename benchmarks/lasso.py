@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.linear_model import Lasso, lars_path_gram, orthogonal_mp
 
-from benchmarks._traffic import traffic
+from benchmarks._real import traffic
 from benchmarks.coding import SIZES, sparse_atoms
 from benchmarks.harness import Comparison, Peer
 from graphdl import KSVD, lasso, omp

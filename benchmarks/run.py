@@ -75,7 +75,7 @@ def markdown(table: pd.DataFrame) -> str:
     for (area, machine), rows in table.groupby(["area", "machine"]):
         lines = [header, ["---"] * len(header)]
         for row in rows.fillna(dict.fromkeys(["detail", "answer", "verdict"], "")).itertuples():
-            target = _figure(row.at_least, "≥ ") + _figure(row.at_most, "≤ ")
+            target = f"{_figure(row.at_least, '≥ ')} {_figure(row.at_most, '≤ ')}".strip()
             notes = "; ".join(filter(None, [row.detail, row.answer])).replace("|", r"\|")
             figures = _figure(row.measured), target, row.verdict, _figure(row.seconds)
             lines.append([row.work, row.size, row.quantity, *figures, notes])

@@ -12,7 +12,7 @@ import numpy as np
 from sklearn.decomposition import MiniBatchDictionaryLearning
 from sklearn.exceptions import ConvergenceWarning
 
-from benchmarks._traffic import traffic
+from benchmarks._real import traffic
 from benchmarks.dictionaries import SIZES, Problem
 from benchmarks.harness import Comparison, Peer, Row, ScaleCase, compare
 from benchmarks.lasso import alpha_for, objectives

@@ -23,6 +23,8 @@ ESTIMATES = (
 )
 # A gap's class is set by the steps to its node's nearest reading: up to 1, 3, 8, 30, or more.
 REACHES = (1, 3, 8, 30)
+# And by the share of the nodes that it leans on which have a reading: none, up to these, or more.
+SUPPORTS = (0, 0.15, 0.35)
 N_NEIGHBOURS = 5
 # The steps over which running means fade.
 MEMORIES = (3.0, 16.0, 120.0)
@@ -35,7 +37,7 @@ class Cells(NamedTuple):
     first: np.ndarray  # the first estimate
     shifts: np.ndarray  # from it to each of `ESTIMATES`, and then other differences of scores
     context: np.ndarray  # what tells how far each shift is to be trusted
-    reach: np.ndarray  # the class
+    classes: np.ndarray  # the places in `REACHES` and in `SUPPORTS`
     has_tensor: np.ndarray
 
     def take(self, rows: np.ndarray) -> "Cells":
@@ -81,7 +83,8 @@ class Surroundings:
                 context += more_context
         tables = [np.array(part, np.float32).T for part in (shifts, context)]
         reach = np.searchsorted(REACHES, np.minimum(*steps))
-        return Cells(first, tables[0], tables[1], reach, has_tensor)
+        support = np.searchsorted(SUPPORTS, layers["support"][rows, nodes])
+        return Cells(first, tables[0], tables[1], np.column_stack([reach, support]), has_tensor)
 
     def _at(self, layer: np.ndarray, rows: np.ndarray, nodes: np.ndarray) -> np.ndarray:
         return layer.ravel().take(rows.clip(0, len(layer) - 1) * layer.shape[1] + nodes)

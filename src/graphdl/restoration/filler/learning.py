@@ -99,7 +99,7 @@ def learn_series(
         # Whole stretches are held out, because neighbouring rows have much the same errors.
         held = rows * 80 // len(times) % 8 == 3 if corrects else None
         with one_thread():
-            mixture = Mixture.learn(cells, truth, scaling.slopes(cells.first, nodes), held)
+            mixture = Mixture.learn(cells, truth, rows, scaling.slopes(cells.first, nodes), held)
     progress.update()
     progress.close()
     return SeriesModel(scaling, groups, tensor, mixture)

@@ -1,16 +1,19 @@
 """One estimate and its interval from several estimates, learned on trial gaps."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.optimize import nnls
 from scipy.stats import norm
 
-from graphdl.restoration.filler.features import ESTIMATES, REACHES, Cells
+from graphdl.restoration.filler.features import ESTIMATES, REACHES, SUPPORTS, Cells
 from graphdl.restoration.filler.network import Network
 
-N_CLASSES = len(REACHES) + 1
-MIN_TRIALS = 100
+CLASSES = (len(REACHES) + 1, len(SUPPORTS) + 1)
+# A class needs this many trials, and this share of them: a few events give hundreds of cells.
+MIN_TRIALS, MIN_SHARE = 100, 0.01
 MAX_TRIALS = 30_000
 # The coverages at which the errors' quantiles are kept.
 COVERAGES = 1 - np.geomspace(1, 1e-4, 81)
@@ -31,14 +34,22 @@ class Mixture:
     @classmethod
     def interpolating(cls) -> "Mixture":
         """Interpolation alone, with the errors of guessing one reading by an unrelated one."""
-        weights = np.tile(np.array(ESTIMATES) == "temporal", (2, N_CLASSES, 1)).astype(float)
-        return cls(weights, None, np.tile(2**0.5 * norm.ppf((1 + COVERAGES) / 2), (N_CLASSES, 1)))
+        weights = np.tile(np.array(ESTIMATES) == "temporal", (2, *CLASSES, 1)).astype(float)
+        return cls(weights, None, np.tile(2**0.5 * norm.ppf((1 + COVERAGES) / 2), (*CLASSES, 1)))
 
     @classmethod
     def learn(
-        cls, cells: Cells, truth: np.ndarray, importance: np.ndarray, held: np.ndarray | None
+        cls,
+        cells: Cells,
+        truth: np.ndarray,
+        rows: np.ndarray,
+        importance: np.ndarray,
+        held: np.ndarray | None,
     ) -> "Mixture":
-        """Learn from trial gaps. A correction is learned if some are `held` out to judge it."""
+        """Learn from trial gaps in the given rows of the series.
+
+        A correction is learned if some are `held` out to judge it.
+        """
         mixture = cls.interpolating()
         if len(truth) < MIN_TRIALS:
             return mixture
@@ -46,28 +57,37 @@ class Mixture:
             [mixing_weights(cells, truth, without) for without in (TENSOR_ESTIMATES, ())]
         )
         errors = truth - mixture._mixed(cells)
-        if held is not None and min(held.sum(), (~held).sum()) >= MIN_TRIALS:
+        if held is None or min(held.sum(), (~held).sum()) < MIN_TRIALS:
+            held = np.ones(len(truth), bool)
+        else:
             network = Network.learn(cells.take(~held), errors[~held], importance[~held])
-            cells, truth = cells.take(held), truth[held]
-            corrected = errors[held] - STRENGTHS[:, None] * network.predict(cells)[0]
+            corrected = errors[held] - STRENGTHS[:, None] * network.predict(cells.take(held))[0]
             losses = np.abs(corrected) @ importance[held]
             mixture.network = network
             mixture.strength = float(STRENGTHS[np.argmax(losses <= SLACK * losses.min())])
         estimates, widths = mixture._estimates(cells)
         sizes = np.maximum((estimates - truth) / widths[:, 0], (truth - estimates) / widths[:, 1])
-        for reach in range(N_CLASSES):
-            mixture.quantiles[reach] = np.quantile(sizes[_like(cells.reach, reach)], COVERAGES)
+        # The held-out trials are too few for the rare classes. So all count, and those that the
+        # network has seen are enlarged to match them.
+        if not held.all():
+            usual = [np.quantile(sizes[part], 0.9) + 1e-12 for part in (held, ~held)]
+            sizes[~held] *= max(usual[0] / usual[1], 1)
+        for place, trials in _by_class(cells):
+            # The margin of conformal prediction. A row's errors go together, so it counts once.
+            margin = 1 + 1 / len(np.unique(rows[trials]))
+            levels = np.minimum(margin * COVERAGES, (1 + COVERAGES) / 2)
+            mixture.quantiles[place] = np.quantile(sizes[trials], levels)
         return mixture
 
     def predict(self, cells: Cells, coverage: float) -> np.ndarray:
         """The rows are the estimates, and the low and the high ends of their intervals."""
         estimates, widths = self._estimates(cells)
-        factors = np.array([np.interp(coverage, COVERAGES, row) for row in self.quantiles])
-        below, above = widths.T * factors[cells.reach]
+        factors = np.apply_along_axis(partial(np.interp, coverage, COVERAGES), -1, self.quantiles)
+        below, above = widths.T * factors[*cells.classes.T]
         return np.array([estimates, estimates - below, estimates + above])
 
     def _mixed(self, cells: Cells) -> np.ndarray:
-        weights = self.weights[cells.has_tensor.astype(int), cells.reach]
+        weights = self.weights[cells.has_tensor.astype(int), *cells.classes.T]
         return cells.first + np.vecdot(weights, cells.shifts[:, : len(ESTIMATES)])
 
     def _estimates(self, cells: Cells) -> tuple[np.ndarray, np.ndarray]:
@@ -80,15 +100,13 @@ class Mixture:
 def mixing_weights(cells: Cells, truth: np.ndarray, without: tuple[str, ...]) -> np.ndarray:
     """For each class, the weights that sum to 1, are not negative and give the least error."""
     used = np.flatnonzero([name not in without for name in ESTIMATES])
-    weights = np.zeros((N_CLASSES, len(ESTIMATES)))
-    for reach in range(N_CLASSES):
-        rows = np.flatnonzero(_like(cells.reach, reach))
-        rows = rows[:: len(rows) // MAX_TRIALS + 1]
+    weights = np.zeros((*CLASSES, len(ESTIMATES)))
+    for place, rows in _by_class(cells):
         errors = cells.shifts[np.ix_(rows, used)] + (cells.first[rows] - truth[rows])[:, None]
         # The minimiser of |Eu|² + (1 - sum(u))² over u ≥ 0 is a multiple of the one sought.
         system = np.vstack([errors / (np.linalg.norm(errors) or 1), np.ones(len(used))])
         best = nnls(system, np.append(np.zeros(len(errors)), 1))[0]
-        weights[reach, used] = best / best.sum()
+        weights[*place, used] = best / best.sum()
     return weights
 
 
@@ -98,14 +116,21 @@ def gain(cells: Cells, truth: np.ndarray, names: tuple[str, ...]) -> float:
         return 0.0
     errors = []
     for without in ((), names):
-        weights = mixing_weights(cells, truth, without)[cells.reach]
+        weights = mixing_weights(cells, truth, without)[*cells.classes.T]
         mixed = cells.first + np.vecdot(weights, cells.shifts[:, : len(ESTIMATES)])
         errors.append(np.sum((mixed - truth) ** 2) + 1e-12)
     return 1 - errors[0] / errors[1]
 
 
-def _like(classes: np.ndarray, reach: int) -> np.ndarray:
-    """The trials of a class, and of the nearest others if it has too few."""
-    distances = np.abs(classes - reach)
-    enough = np.searchsorted(np.cumsum(np.bincount(distances)), MIN_TRIALS)
-    return distances <= enough
+def _by_class(cells: Cells) -> Iterator[tuple[tuple[int, ...], np.ndarray]]:
+    """Each class with a sample of its trials, and of the nearest classes' if it has too few."""
+    flat = np.ravel_multi_index(tuple(cells.classes.T), CLASSES)
+    places = np.array(list(np.ndindex(CLASSES)))
+    counts = np.bincount(flat, minlength=len(places))
+    least = max(MIN_TRIALS, MIN_SHARE * len(flat))
+    for place in places:
+        # Another reach is nearer than any other support.
+        distances = np.abs(places - place) @ [1, CLASSES[0]]
+        enough = np.searchsorted(np.bincount(distances, counts).cumsum(), least)
+        rows = np.flatnonzero((distances <= enough)[flat])
+        yield tuple(place), rows[:: len(rows) // MAX_TRIALS + 1]

@@ -48,12 +48,10 @@ def _common_shape(
     ]
     share = rng.uniform(0.05, 0.55)
     length = 1 if shape == "scattered" else round(np.exp(rng.uniform(np.log(2), np.log(n_rows))))
-    if shape == "blackouts":
-        length = max(1, round(length / 4))
     stretch = np.arange(n_rows) // length
     draws = rng.random((stretch[-1] + 1, len(correlation)))
     if shape == "blackouts":
-        draws[:] = 2 * draws[:, :1]
+        draws[:] = draws[:, :1]
     if shape == "regions":
         ranks = (-correlation[draws.argmax(axis=1)]).argsort().argsort()
         draws = (ranks + draws[:, :1]) / len(correlation)
