@@ -1,35 +1,36 @@
 """Plant faults in real records, and count how many are found and how many readings are accused.
 
-    python benchmarks/faults.py [--data FOLDER] [--seeds 0 1 2]
-
-FOLDER holds `pems_la/` and `aqi36/` as the workflow downloads them. Sizes are in standard
-deviations of the node. All three kinds are planted in the same copy of the record.
+Sizes are in standard deviations of the node. All three kinds are planted in the same copy.
 """
 
-import argparse
-import os
-import time
-from pathlib import Path
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
+from benchmarks._real import FOLDER, experiment, is_at_hand
+from benchmarks.harness import Row
 from graphdl.cleaning.faults import fault_flags
 from graphdl.cleaning.flags import Flag
 
 SPIKE_SHARE, SPIKE_SIZE = 0.002, 3
 STUCK_STEPS, OFFSET_SIZE, OFFSET_SHARE = 24, 1, 1 / 8
 FAULTY_NODE_SHARE = 0.1
+SEEDS = 5
+TARGETS = {
+    "% of spike cells found": {"at_least": 90},
+    "% of stuck cells found": {"at_least": 90},
+    "% of offset cells found": {"at_least": 70},
+    "% of other readings flagged": {"at_most": 0.5},
+}
 
 
-def records(folder: Path) -> dict[str, np.ndarray]:
-    weather = Path(__file__).parents[1] / "resources" / "weather" / "temperatures.csv"
-    found = {"weather": pd.read_csv(weather, index_col=0).to_numpy(float)}
-    if days := sorted((folder / "pems_la").glob("[0-9]*.csv"), key=lambda path: int(path.stem)):
-        found["pems_la"] = np.vstack([np.loadtxt(day, delimiter=",") for day in days])
-    if (air := folder / "aqi36" / "pm25_ground.txt").exists():
-        found["aqi36"] = pd.read_csv(air, index_col=0).to_numpy(float)
-    return found
+def records() -> Iterator[tuple[str, np.ndarray]]:
+    for name in ("weather", "pems_la"):
+        if found := experiment(name):
+            yield name, found[1].problems[0].values
+    if is_at_hand("aqi36"):
+        yield "aqi36", pd.read_csv(FOLDER / "aqi36/pm25_ground.txt", index_col=0).to_numpy(float)
 
 
 def planted(record: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -58,35 +59,17 @@ def in_long_runs(record: np.ndarray) -> np.ndarray:
     return np.column_stack([np.bincount(column)[column] >= STUCK_STEPS for column in runs.T])
 
 
-def measure(record: np.ndarray, seed: int) -> dict[str, float]:
-    """Percentages. Runs that the record already has, as long as the planted ones, count apart."""
+def percentages(record: np.ndarray, seed: int) -> list[float]:
+    """As in `TARGETS`. The record's own runs that are as long as the planted ones do not count."""
     faulty, truth = planted(record, np.random.default_rng(seed))
-    start = time.process_time()
-    flags = fault_flags(faulty)
-    seconds = time.process_time() - start
-    repeats = in_long_runs(record)
-    sound = flags[(truth == Flag.KEPT) & ~repeats]
-    kinds = (Flag.SPIKE, Flag.STUCK, Flag.OFFSET)
-    return {
-        **{f"{kind.name.lower()} found": 100 * np.mean(flags[truth == kind] > 0) for kind in kinds},
-        "others flagged": 100 * np.mean(sound > 0),
-        "of them as offsets": 100 * np.mean(sound == Flag.OFFSET),
-        "own runs flagged": 100 * np.mean((repeats & (flags > 0))[truth == Flag.KEPT]),
-        "CPU seconds": seconds,
-    }
+    flagged = fault_flags(faulty) > 0
+    kinds = [truth == kind for kind in (Flag.SPIKE, Flag.STUCK, Flag.OFFSET)]
+    sound = (truth == Flag.KEPT) & ~in_long_runs(record)
+    return [100 * flagged[cells].mean() for cells in (*kinds, sound)]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--data", type=Path, default=os.environ.get("GRAPHDL_DATA", "data"))
-    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2, 3, 4])
-    options = parser.parse_args()
-    table = {
-        name: pd.DataFrame([measure(record, seed) for seed in options.seeds]).mean()
-        for name, record in records(options.data).items()
-    }
-    print(pd.DataFrame(table).round(3).to_string())
-
-
-if __name__ == "__main__":
-    main()
+def measurements() -> Iterator[Row]:
+    for name, record in records():
+        means = np.mean([percentages(record, seed) for seed in range(SEEDS)], axis=0)
+        for (quantity, target), mean in zip(TARGETS.items(), means, strict=True):
+            yield Row("Planted faults", name, quantity, mean, **target)

@@ -8,10 +8,11 @@ import numpy as np
 from benchmarks._real import FOLDER, experiment, is_at_hand
 from benchmarks.harness import Row
 from graphdl import SpaceTime
-from graphdl.data.gap_benchmarks import BENCHMARKS
+from graphdl.data.gap_benchmarks import BENCHMARKS, hangzhou
 from graphdl.stages.graph import build_graphs
 from graphdl.stages.split import split
 from graphdl.tasks.base import Case, build_task
+from tests.literal.lrtc import lrtc_tnn
 
 COVERAGE = 0.9
 # A gap is short if its node has a reading within this many steps.
@@ -93,6 +94,20 @@ def ablation(name: str) -> Iterator[Row]:
             yield Row(f"SpaceTime on {name}", without, metric, case.score(filled, metric))
 
 
+def other_station_days() -> Iterator[Row]:
+    """One holiday at one station decides the RMSE on the published masks, so others are drawn."""
+    if not is_at_hand("hangzhou"):
+        return
+    for seed in range(1, 6):
+        for case in hangzhou(FOLDER, seed):
+            if case.name.startswith("station_days"):
+                ours = case.score(SpaceTime().fit(case.train).fill(case.given), "rmse")
+                filled = lrtc_tnn(case.given.reshape(25, 108, 80)).reshape(case.given.shape)
+                theirs = case.score(filled, "rmse")
+                names = "SpaceTime on hangzhou", f"{case.name}, seed {seed}", "RMSE over LRTC-TNN's"
+                yield Row(*names, ours / theirs, at_most=1, detail=f"{ours:.2f} and {theirs:.2f}")
+
+
 def measurements() -> Iterator[Row]:
     for name in ("weather", "pems_la"):
         yield from on_experiment(name)
@@ -100,3 +115,4 @@ def measurements() -> Iterator[Row]:
         yield from on_benchmark(name)
     for name in ("aqi36", "hangzhou"):
         yield from ablation(name)
+    yield from other_station_days()

@@ -113,6 +113,7 @@ class ScaleCase:
     check: Callable[[Any], str]
     unit: str = "rows"
     max_gigabytes: float | None = None
+    max_seconds: float | None = None
     max_time_growth: float | None = 15
     max_memory_growth: float | None = 12
 
@@ -139,7 +140,7 @@ def timed(run: Callable[[], Any], repeats: int, warm_up: Callable[[], Any] | Non
     return Timing(median(times), result)
 
 
-def _checked(check: Callable[..., str], *results: Any) -> dict[str, Any]:
+def checked(check: Callable[..., str], *results: Any) -> dict[str, Any]:
     try:
         return {"answer": check(*results), "correct": True}
     except AssertionError as error:
@@ -156,7 +157,7 @@ def compare(comparison: Comparison) -> Iterator[Row]:
     ours = _rested(comparison.ours, comparison.repeats, comparison.warm_up)
     results = {peer.name: peer.timing.result for peer in comparison.peers}
     seconds = {peer.name: peer.seconds for peer in comparison.peers}
-    answer = _checked(comparison.check, ours.result, results)
+    answer = checked(comparison.check, ours.result, results)
 
     def row(peers: list[Peer], target: float | None) -> Row:
         fastest = min(peers, key=lambda peer: seconds[peer.name]).name
@@ -185,7 +186,7 @@ def _run_case(case: ScaleCase, size: int) -> tuple[float, dict[str, Any]]:
     if timing.seconds < 8:
         del timing  # or its result would count toward the next run's memory
         timing = timed(run, repeats=3, warm_up=lambda: None)
-    return timing.seconds, _checked(case.check, timing.result)
+    return timing.seconds, checked(case.check, timing.result)
 
 
 def _in_fresh_process(case: ScaleCase, size: int) -> tuple[float, float, dict[str, Any]]:
@@ -206,6 +207,8 @@ def scale(case: ScaleCase) -> Iterator[Row]:
     seconds, peak, answer = _in_fresh_process(case, case.size)
     names = case.work, f"{case.size:,} {case.unit}"
     yield Row(*names, "peak GB", peak, at_most=case.max_gigabytes, seconds=seconds, **answer)
+    if case.max_seconds:
+        yield Row(*names, "seconds", seconds, at_most=case.max_seconds)
     yield Row(
         *names,
         "time growth from a tenth",

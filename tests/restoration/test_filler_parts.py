@@ -13,9 +13,10 @@ from graphdl.restoration.filler import network
 from graphdl.restoration.filler.cycle import find_period
 from graphdl.restoration.filler.groups import most_alike, partition
 from graphdl.restoration.filler.scaling import Scaling
-from graphdl.restoration.filler.tensor import complete
+from graphdl.restoration.filler.tensor import complete, from_own_cycles
 from graphdl.restoration.filler.trials import trial_gaps
 from graphdl.restoration.filler.windows import Windows
+from tests.literal.lrtc import lrtc_tnn
 from tests.restoration.measures import rmse, scattered
 
 DATA = Path(os.environ.get("GRAPHDL_DATA", "absent"))
@@ -62,6 +63,17 @@ def test_a_tensor_of_low_rank_is_recovered():
     tensor = np.einsum("ir,jr,kr->ijk", *(rng.normal(size=(n, 2)) for n in (12, 20, 15)))
     gaps = rng.random(tensor.shape) < 0.5
     assert rmse(complete(np.where(gaps, 0, tensor), gaps), tensor) < 0.02 * tensor.std()
+
+
+def test_an_unread_day_is_as_busy_as_at_the_nodes_that_resemble_its_own():
+    rng = np.random.default_rng(0)
+    courses, busyness = rng.random((1, 30, 12)) ** 2, rng.uniform(0.5, 2, (10, 1, 2))
+    courses[:, 0] = 0
+    tensor = 5 + courses * busyness.repeat(6, axis=2)
+    gaps = np.zeros(tensor.shape, bool)
+    gaps[3, :, 0] = gaps[7, :, 11] = True
+    estimates = from_own_cycles(np.where(gaps, tensor.mean(axis=0), tensor), gaps)
+    assert rmse(estimates[gaps], tensor[gaps]) < 0.03 * tensor.std()
 
 
 def test_windows_restore_a_travelling_wave_that_interpolation_misses():
@@ -119,7 +131,8 @@ def test_groups_follow_the_correlations():
 
 
 def test_a_blackout_hides_six_consecutive_steps_of_all_stations():
-    rows = hangzhou_mask((4, 108, 25), "blackouts", 0.3).transpose(2, 1, 0).reshape(450, 24)
+    mask = hangzhou_mask((4, 108, 25), "blackouts", 0.3, seed=1000)
+    rows = mask.transpose(2, 1, 0).reshape(450, 24)
     np.testing.assert_array_equal(rows.T, [np.random.RandomState(1000).rand(450) > 0.3] * 24)
 
 
@@ -135,3 +148,12 @@ def test_the_benchmarks_score_the_published_cells_and_show_none_of_them():
     assert case.scored.sum() == 20_434
     assert case.scored[np.isnan(case.given).all(axis=1)].sum() == 4961
     assert not np.isin(case.times, case.train_times).any()
+
+
+@pytest.mark.skipif(not (DATA / "hangzhou").exists(), reason="needs GRAPHDL_DATA")
+def test_the_published_method_gives_its_published_figures_on_our_mask():
+    benchmark = BENCHMARKS["hangzhou"]
+    case = benchmark.cases(DATA)[3]
+    filled = lrtc_tnn(case.given.reshape(25, 108, 80)).reshape(case.given.shape)
+    scores = [case.score(filled, metric) for metric in benchmark.metrics]
+    assert scores == pytest.approx(benchmark.published[0].figures[case.name], abs=0.006)

@@ -23,6 +23,7 @@ HANGZHOU_MASKS = (
     ("blackouts", 0.3),
 )
 BLACKOUT_STEPS = 6
+PUBLISHED_SEED = 1000
 
 METRICS: dict[str, Callable[[np.ndarray, np.ndarray], float]] = {
     "mae": lambda estimates, truth: np.abs(estimates - truth).mean(),
@@ -88,22 +89,22 @@ def aqi36_unseen(folder: Path) -> list[Case]:
     return [Case("unseen", *training, *testing, _places(folder), truth[late], scored)]
 
 
-def hangzhou(folder: Path) -> list[Case]:
+def hangzhou(folder: Path, seed: int = PUBLISHED_SEED) -> list[Case]:
     """Six masks on the metro counts, in which zeros are gaps. The input is the training data."""
     counts = loadmat(Path(folder) / "hangzhou/tensor.mat")["tensor"].transpose(0, 2, 1)
     truth = _as_rows(np.where(counts == 0, np.nan, counts.astype(float)))
     times, cases = np.arange(len(truth), dtype=float), []
     for name, (shape, rate) in zip(_HANGZHOU_CASES, HANGZHOU_MASKS, strict=True):
-        kept = _as_rows(hangzhou_mask(counts.shape, shape, rate))
+        kept = _as_rows(hangzhou_mask(counts.shape, shape, rate, seed))
         given, scored = np.where(kept, truth, np.nan), ~kept & ~np.isnan(truth)
         cases.append(Case(name, given, times, given, times, None, truth, scored))
     return cases
 
 
-def hangzhou_mask(size: tuple[int, ...], shape: str, rate: float) -> np.ndarray:
+def hangzhou_mask(size: tuple[int, ...], shape: str, rate: float, seed: int) -> np.ndarray:
     """The kept cells of a station x step x day tensor, drawn as the published notebooks do."""
     n_stations, n_steps, n_days = size
-    rng = np.random.RandomState(1000)
+    rng = np.random.RandomState(seed)
     if shape == "random":
         draws = rng.rand(*size)
     elif shape == "station_days":

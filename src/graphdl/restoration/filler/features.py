@@ -7,20 +7,11 @@ import numpy as np
 
 from graphdl.compiled import kernel
 from graphdl.restoration.filler.cycle import phases_of
+from graphdl.restoration.filler.tensor import TENSOR_ESTIMATES
 from graphdl.restoration.temporal import interpolate
 
 # The estimates that are mixed. One that was not made stands in as a copy of the first.
-ESTIMATES = (
-    "fast",
-    "temporal",
-    "slow",
-    "local",
-    "row",
-    "mean",
-    "windows",
-    "tensor",
-    "cycles",
-)
+ESTIMATES = ("fast", "temporal", "slow", "local", "row", "mean", "windows", *TENSOR_ESTIMATES)
 # A gap's class is set by the steps to its node's nearest reading: up to 1, 3, 8, 30, or more.
 REACHES = (1, 3, 8, 30)
 # And by the share of the nodes that it leans on which have a reading: none, up to these, or more.

@@ -12,10 +12,11 @@ from graphdl.restoration.filler.cycle import find_period, phases_of
 from graphdl.restoration.filler.features import N_NEIGHBOURS, Cells
 from graphdl.restoration.filler.groups import most_alike, partition, with_border
 from graphdl.restoration.filler.linear import N_FOLDS, Training
-from graphdl.restoration.filler.mixture import TENSOR_ESTIMATES, Mixture, gain
+from graphdl.restoration.filler.mixture import Mixture, gain
 from graphdl.restoration.filler.parallel import each
 from graphdl.restoration.filler.scaling import Scaling
 from graphdl.restoration.filler.series import Estimators, Group, SeriesModel
+from graphdl.restoration.filler.tensor import TENSOR_ESTIMATES
 from graphdl.restoration.filler.trials import trial_gaps
 from graphdl.threads import one_thread
 

@@ -10,6 +10,7 @@ from scipy.stats import norm
 
 from graphdl.restoration.filler.features import ESTIMATES, REACHES, SUPPORTS, Cells
 from graphdl.restoration.filler.network import Network
+from graphdl.restoration.filler.tensor import TENSOR_ESTIMATES
 
 CLASSES = (len(REACHES) + 1, len(SUPPORTS) + 1)
 # A class needs this many trials, and this share of them: a few events give hundreds of cells.
@@ -19,7 +20,6 @@ MAX_TRIALS = 30_000
 COVERAGES = 1 - np.geomspace(1, 1e-4, 81)
 # The weakest correction is taken whose held-out error is within this factor of the least.
 STRENGTHS, SLACK = np.linspace(0, 1, 11), 1.003
-TENSOR_ESTIMATES = ("tensor", "cycles")
 
 
 @dataclass(eq=False)
