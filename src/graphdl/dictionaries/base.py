@@ -23,6 +23,7 @@ from graphdl.labels import without_mask
 from graphdl.parameters import check_parameters
 from graphdl.samples import MAX_TRAINING_VALUES, evenly_spaced, observed_means, shrinkage_rule
 from graphdl.signal_estimator import SignalEstimator
+from graphdl.threads import one_thread
 
 # The largest dense array of atoms that is ever built: 4 GiB of float64.
 MAX_DENSE_ENTRIES = 2**29
@@ -89,7 +90,8 @@ class Dictionary(ClassNamePrefixFeaturesOutMixin, SignalEstimator):
         rows = np.where(np.isnan(sample), self.mean_, sample)
         self.usage_ = Usage.of(self, rows)
         self.variances_ = rows.var(axis=0)
-        self.shrinkage_ = shrinkage_rule(rows)
+        with one_thread():
+            self.shrinkage_ = shrinkage_rule(rows)
         if faint_nodes(self.variances_).any():
             self.training_rows_ = sample
 
