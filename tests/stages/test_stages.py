@@ -138,7 +138,17 @@ def test_heat_kernel_targets_are_linear_in_the_cube_roots():
     problem = data.problem(np.random.default_rng(0))
     features, target = problem.values, problem.target
     assert features.shape == (120, 10)
-    assert np.linalg.matrix_rank(np.column_stack([np.cbrt(features), target]), tol=1e-9) == 5
+    assert np.linalg.matrix_rank(np.cbrt(features), tol=1e-9) == 5
+    assert np.linalg.matrix_rank(np.column_stack([np.cbrt(features), target]), tol=1e-6) == 5
+
+
+def test_rounding_in_the_fourier_basis_does_not_reach_the_targets(monkeypatch):
+    data = heat_kernels.Data(
+        kind="", n_nodes=100, n_features=10, n_test=20, train_taus=[5, 1], test_taus=[4, 2]
+    )
+    target, exp = data.problem(np.random.default_rng(0)).target, np.exp
+    monkeypatch.setattr(np, "exp", lambda values: np.nextafter(exp(values), 0))
+    np.testing.assert_array_equal(data.problem(np.random.default_rng(0)).target, target)
 
 
 def test_random_walks_with_dates_show_no_skill_that_a_forecast_lacks(tmp_path):

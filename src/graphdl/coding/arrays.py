@@ -45,7 +45,7 @@ def check_sparsity(value: Any, n_atoms: int) -> int:
 
 def squared_norms(rows: np.ndarray) -> np.ndarray:
     """Each row's squared norm, in float64 so that float32 rows cannot overflow."""
-    if rows.dtype != np.float32 or not rows.flags.carray:
+    if rows.dtype.char not in "fd" or not rows.dtype.isnative or not rows.flags.carray:
         return np.einsum("ij,ij->i", rows, rows, dtype=np.float64)
     norms = np.empty(len(rows))
     _add_squares(rows, norms)
@@ -54,7 +54,7 @@ def squared_norms(rows: np.ndarray) -> np.ndarray:
 
 @kernel(fastmath={"reassoc", "contract"}, allocates=False)
 def _add_squares(rows: np.ndarray, out: np.ndarray) -> None:
-    """Several times faster than NumPy, which converts to float64 in a buffer first."""
+    """Several times faster than `einsum`, above all in float32, which that converts first."""
     for i in range(len(rows)):
         total = 0.0
         for j in range(rows.shape[1]):

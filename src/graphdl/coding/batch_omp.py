@@ -68,8 +68,8 @@ def _on_coarse_gram(
         shorts[1, :n_atoms],
         shorts[2],
         (shorts[3, :n_chunks], _PLACES),
-        (np.empty(n_nodes), np.zeros(n_nodes)),
-        np.empty(capacity),
+        np.empty(n_atoms, np.int32),
+        (*np.zeros((2, n_nodes)), *np.empty((2, capacity))),
         np.empty((capacity, capacity)),
     )
     shape = len(signals), capacity

@@ -25,9 +25,10 @@ _TIE = 2.0**-40
 
 @_hot
 def _round(values: ndarray, factor: float, out: ndarray) -> None:
-    scale = values.dtype.type(factor)
+    scale, half = values.dtype.type(factor), values.dtype.type(0.5)
     for k in range(len(values)):
-        out[k] = int16(int32(np.rint(values[k] * scale)))
+        # `rint` would be a function call on processors without an instruction for it.
+        out[k] = int16(int32(values[k] * scale + (half if values[k] > 0 else -half)))
 
 
 @_hot
@@ -122,24 +123,28 @@ def _add(atoms: Compressed, atom: int, weight: float, vector: ndarray) -> None:
 
 
 @_hot
-def _best_contender(
-    atoms: Compressed, residual: ndarray, estimates: ndarray, chunks: tuple, slack: int
-) -> tuple[int, float, int]:
-    """The best atom, its correlation with the residual, and how many atoms were tried."""
+def _contenders(estimates: ndarray, chunks: tuple, slack: int, out: ndarray) -> int:
+    """List the atoms whose estimate is within `slack` of the largest, and count them."""
     peaks, places = chunks
-    floor = max(_peaks(estimates, peaks) - slack, 0)
-    winner, best, tried = 0, 0.0, 0
+    floor, count = max(_peaks(estimates, peaks) - slack, 0), 0
     for index in range(len(peaks)):
         chunk = estimates[index * CHUNK : (index + 1) * CHUNK]
         while peaks[index] >= floor:
             k = _first_reaching(chunk, places, floor)
             if k == CHUNK:
                 break
-            chunk[k], tried = -1, tried + 1
-            correlation = _dot(atoms, index * CHUNK + k, residual)
-            if abs(correlation) > abs(best) * (1 + _TIE):
-                winner, best = index * CHUNK + k, correlation
-    return winner, best, tried
+            chunk[k], out[count], count = -1, index * CHUNK + k, count + 1
+    return count
+
+
+@_hot
+def _best_of(atoms: Compressed, contenders: ndarray, residual: ndarray) -> int:
+    winner, best = contenders[0], 0.0
+    for atom in contenders:
+        strength = abs(_dot(atoms, atom, residual))
+        if strength > best * (1 + _TIE):
+            winner, best = atom, strength
+    return int(winner)
 
 
 @_hot
@@ -182,7 +187,9 @@ def pursue(
 
     `correlations` are those of normalised signals. False means that the shortlists grew too long.
     """
-    initial, estimates, weights, chunks, (residual, spare), overlaps, inverse = scratch
+    initial, estimates, weights, chunks, contenders, vectors, inverse = scratch
+    # The residual is only brought up to date to compare contenders. It is that of `applied`.
+    residual, spare, overlaps, applied = vectors
     supports, codes, errors = out
     limit, noise = supports.shape[1], 16.0 * np.finfo(signals.dtype).eps
     tries_left = len(gram) * limit + len(signals) * (len(gram) // 8 + 8 * limit)
@@ -202,22 +209,25 @@ def pursue(
                 weights[s] = np.rint(code[s] * (2**16 / _ONE * _RANGE / reach)) if s < size else 0
             _estimate(initial, gram, support[:size], weights, estimates)
             # Each row adds at most one unit of error, to the leader and to its rivals.
-            atom, correlation, tried = _best_contender(
-                atoms, residual, estimates, chunks, 2 * size + 3
-            )
-            tries_left -= tried
+            count = _contenders(estimates, chunks, 2 * size + 3, contenders)
+            tries_left -= count
             if tries_left < 0:
                 return False
-            if abs(correlation) <= noise * magnitude:
-                break
-            support[size] = atom
+            support[size] = contenders[0]
+            if count > 1:
+                for s in range(size):
+                    _add(atoms, support[s], applied[s] - code[s], residual)
+                    applied[s] = code[s]
+                support[size] = _best_of(atoms, contenders[:count], residual)
             distance = _orthogonalise(atoms, support[: size + 1], inverse, overlaps, spare)
-            if distance <= noise:
+            correlation = _dot(atoms, support[size], residual)
+            for s in range(size):
+                correlation -= (code[s] - applied[s]) * overlaps[s]
+            if abs(correlation) <= noise * magnitude or distance <= noise:
                 break
-            step, scale = correlation / distance, 1 / np.sqrt(distance)
+            step, scale, applied[size] = correlation / distance, 1 / np.sqrt(distance), 0.0
             for s in range(size + 1):
                 code[s] += step * inverse[size, s]
-                _add(atoms, support[s], -step * inverse[size, s], residual)
                 inverse[size, s] *= scale
             size, error = size + 1, max(error - correlation * step, 0.0)
             errors[i, size] = error

@@ -13,7 +13,7 @@ from graphdl.coding.coders import Coder
 from graphdl.coding.nodes import Basis
 from graphdl.coding.prepared import PreparedAtoms
 from graphdl.dictionaries.housekeeping import Housekeeper, Housekeeping, rank_donors
-from graphdl.dictionaries.sweep import add_model, sweep
+from graphdl.dictionaries.sweep import add_model, selection_scratch, sweep
 from graphdl.dictionaries.table import AtomTable
 from graphdl.threads import map_blocks
 
@@ -137,6 +137,7 @@ class Learner:
             np.zeros((2, n_signals)),
             np.empty((width + 1, len(penalties.roughness))),
             np.empty((2, width), np.uint32),
+            selection_scratch(n_nodes, width),
         )
         anchors = penalties.anchors or (np.empty(0), table.columns, table.values)
         sweep(
@@ -163,4 +164,4 @@ def transform_in_place(rows: np.ndarray, transform: Callable[[np.ndarray], np.nd
 
 
 def _by_blocks(work: Callable[[slice], Any], rows: np.ndarray) -> list:
-    return map_blocks(work, len(rows), rows_within(2**22, rows.shape[1], rows.dtype))
+    return map_blocks(work, len(rows), rows_within(2**21, rows.shape[1], rows.dtype))

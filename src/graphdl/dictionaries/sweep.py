@@ -7,12 +7,13 @@ A sparse matrix is `(indptr, indices, data)`.
 import numpy as np
 from numpy import ndarray
 
-from graphdl.coding.arrays import Compressed
+from graphdl.coding.arrays import Compressed, tie_breakers
 from graphdl.compiled import kernel
 
 # As in the coder: sums may be reordered, nothing is allocated or reference-counted, and the
 # short loops are inlined.
 _hot = kernel(fastmath={"reassoc", "contract"}, allocates=False, forceinline=True)
+_TINY = np.finfo(float).tiny
 
 
 @_hot
@@ -39,6 +40,21 @@ def _dot_atom(row: ndarray, columns: ndarray, values: ndarray) -> float:
 
 
 @_hot
+def _add_rows(rows: ndarray, chosen: ndarray, weights: ndarray, sign: float, out: ndarray) -> None:
+    """`out += sign * weights @ rows[chosen]`, four rows to a pass."""
+    whole, factor = len(chosen) // 4 * 4, out.dtype.type(sign)
+    for at in range(0, whole, 4):
+        a, b = rows[chosen[at]], rows[chosen[at + 1]]
+        c, d = rows[chosen[at + 2]], rows[chosen[at + 3]]
+        of_a, of_b = factor * weights[at], factor * weights[at + 1]
+        of_c, of_d = factor * weights[at + 2], factor * weights[at + 3]
+        for node in range(len(out)):
+            out[node] += of_a * a[node] + of_b * b[node] + of_c * c[node] + of_d * d[node]
+    for at in range(whole, len(chosen)):
+        _subtract_atom(out, -factor * weights[at], chosen[:0], rows[chosen[at]])
+
+
+@_hot
 def add_model(
     rows: ndarray, sign: float, codes: Compressed, atoms: tuple[ndarray, ndarray]
 ) -> None:
@@ -46,59 +62,72 @@ def add_model(
     indptr, used, weights = codes
     columns, values = atoms
     for i in range(len(rows)):
-        for entry in range(indptr[i], indptr[i + 1]):
+        first, stop = np.int64(indptr[i]), np.int64(indptr[i + 1])
+        if not columns.shape[1]:
+            _add_rows(values, used[first:stop], weights[first:stop], sign, rows[i])
+            continue
+        for entry in range(first, stop):
             atom = used[entry]
             _subtract_atom(rows[i], -sign * weights[entry], columns[atom], values[atom])
 
 
 @_hot
-def _combine_rows(rows: ndarray, users: ndarray, weights: ndarray, out: ndarray) -> float:
-    """`out = weights @ rows[users]`, four rows to a pass. Returns the weights' squared norm."""
-    energy, whole = 0.0, len(users) // 4 * 4
-    for node in range(len(out)):
-        out[node] = 0
-    for at in range(0, whole, 4):
-        a, b, c, d = rows[users[at]], rows[users[at + 1]], rows[users[at + 2]], rows[users[at + 3]]
-        of_a, of_b, of_c, of_d = weights[at], weights[at + 1], weights[at + 2], weights[at + 3]
-        for node in range(len(out)):
-            out[node] += of_a * a[node] + of_b * b[node] + of_c * c[node] + of_d * d[node]
-    for at in range(whole, len(users)):
-        _subtract_atom(out, -weights[at], users[:0], rows[users[at]])
-    for at in range(len(users)):
-        energy += np.float64(weights[at]) ** 2
-    return float(energy)
+def _mark_below(values: ndarray, count: int, marks: ndarray) -> None:
+    """Mark the values that `count` or more others exceed. Counting vectorises; sorting does not."""
+    for i in range(len(values)):
+        own, above = values[i], 0
+        for j in range(len(values)):
+            above += values[j] > own
+        marks[i] = above >= count
 
 
 @_hot
-def _keep_largest(pull: ndarray, columns: ndarray, values: ndarray) -> None:
-    """The best sparse fit in an orthonormal basis: the entries of largest magnitude."""
-    # `columns` and `values` form a heap, with the smallest magnitude kept so far on top.
-    size = len(columns)
-    for place in range(size):
-        columns[place], values[place] = 0, 0.0
-    smallest = 0.0
+def _keep_largest(pull: ndarray, columns: ndarray, values: ndarray, work: tuple) -> None:
+    """The best sparse fit in an orthonormal basis: the entries of largest magnitude, in order."""
+    ties, sizes, peaks, places, marks = work
+    count, n_lanes = len(columns), len(peaks)
     for node in range(len(pull)):
-        magnitude = abs(pull[node]) * (1 - 1e-11 * node)  # as `tie_breakers`
-        if magnitude > smallest:
-            place, child = 0, 1
-            while child < size:
-                child += child + 1 < size and values[child + 1] < values[child]
-                if values[child] >= magnitude:
-                    break
-                columns[place], values[place] = columns[child], values[child]
-                place, child = child, 2 * child + 1
-            columns[place], values[place] = node, magnitude
-            smallest = values[0]
-    for place in range(size):
-        if values[place] > 0:
-            values[place] = pull[columns[place]]
+        sizes[node] = abs(pull[node]) * ties[node]
+    # At least `count` entries reach the floor, as so many lanes' peaks do, and few more.
+    for lane in range(n_lanes):
+        peaks[lane] = 0.0
+    for start in range(0, len(pull), n_lanes):
+        part = sizes[start : start + n_lanes]
+        for lane in range(len(part)):
+            size, peak = part[lane], peaks[lane]
+            peaks[lane] = size if size > peak else peak
+    _mark_below(peaks, count, marks)
+    floor = np.inf
+    for lane in range(n_lanes):
+        floor = min(floor, np.inf if marks[lane] else peaks[lane])
+    floor, found = max(floor, _TINY), np.uint64(0)
+    for node in range(len(pull)):
+        places[found] = node
+        found += np.uint64(sizes[node] >= floor)
+    for place in range(found):
+        sizes[place] = sizes[places[place]]
+    _mark_below(sizes[:found], count, marks)
+    kept = 0
+    for place in range(found):
+        if kept < count:
+            columns[kept], values[kept] = places[place], pull[places[place]]
+            kept += not marks[place]
+    for place in range(kept, count):
+        columns[place], values[place] = 0, 0.0
+
+
+def selection_scratch(n_nodes: int, count: int) -> tuple:
+    """The `work` for choosing `count` of so many entries."""
+    n_lanes = max(count, min(-(-count // 8) * 16, n_nodes))
+    sizes, peaks, places = np.empty(n_nodes), np.empty(n_lanes), np.empty(n_nodes, np.uint32)
+    return tie_breakers(n_nodes), sizes, peaks, places, np.empty(max(n_nodes, n_lanes), bool)
 
 
 @_hot
-def keep_largest_of_rows(rows: ndarray, columns: ndarray, values: ndarray) -> None:
+def keep_largest_of_rows(rows: ndarray, columns: ndarray, values: ndarray, work: tuple) -> None:
     """Fill `columns` and `values` with each row's entries of largest magnitude."""
     for i in range(len(rows)):
-        _keep_largest(rows[i], columns[i], values[i])
+        _keep_largest(rows[i], columns[i], values[i], work)
 
 
 @_hot
@@ -178,7 +207,7 @@ def sweep(
     atoms: tuple[ndarray, ndarray],
     penalties: tuple[ndarray, ndarray, Compressed, tuple[ndarray, ndarray, ndarray]],
     code_rule: tuple[float, bool],
-    scratch: tuple[ndarray, ndarray, ndarray, ndarray, ndarray],
+    scratch: tuple[ndarray, ndarray, ndarray, ndarray, ndarray, tuple],
 ) -> None:
     """Update each atom in `order`, then its coefficients and the residual (approximate K-SVD).
 
@@ -191,7 +220,7 @@ def sweep(
     columns, values = atoms
     spectrum, roughness, manifold, (firmness, anchor_columns, anchor_values) = penalties
     l1_penalty, positive = code_rule
-    rows, by_node, by_signal, work, entries = scratch
+    rows, by_node, by_signal, work, entries, selection = scratch
     total, candidate = rows[0], entries[0]
     old_columns, old_values = entries[1], rows[1, : values.shape[1]]
     pull, kept, fitted = by_node[0], by_node[1, : values.shape[1]], by_signal[0]
@@ -200,7 +229,12 @@ def sweep(
         weights = all_weights[indptr[atom] : indptr[atom + 1]]
         atom_columns, atom_values = columns[atom], values[atom]
 
-        ridge = _combine_rows(residual, users, weights, total)
+        for node in range(len(total)):
+            total[node] = 0
+        _add_rows(residual, users, weights, 1.0, total)
+        ridge = 0.0
+        for place in range(len(users)):
+            ridge += np.float64(weights[place]) ** 2
         for node in range(len(total)):
             pull[node] = total[node]
         _subtract_atom(pull, -ridge, atom_columns, atom_values)
@@ -210,7 +244,7 @@ def sweep(
         if len(roughness):
             _select_smooth(pull, ridge, roughness, work, candidate, kept)
         elif len(candidate):
-            _keep_largest(pull, candidate, kept)
+            _keep_largest(pull, candidate, kept, selection)
         else:
             for node in range(len(kept)):
                 kept[node] = pull[node]

@@ -11,7 +11,7 @@ from graphdl.coding.arrays import (
     rows_within,
     squared_norms,
 )
-from graphdl.dictionaries.sweep import keep_largest_of_rows
+from graphdl.dictionaries.sweep import keep_largest_of_rows, selection_scratch
 from graphdl.threads import map_blocks
 
 
@@ -67,7 +67,8 @@ class AtomTable:
             if self.is_sparse:
                 rows, shape = values, (len(values), self.columns.shape[1])
                 columns, values = np.empty(shape, np.uint32), np.empty(shape, rows.dtype)
-                keep_largest_of_rows(np.ascontiguousarray(rows), columns, values)
+                work = selection_scratch(self.n_nodes, shape[1])
+                keep_largest_of_rows(np.ascontiguousarray(rows), columns, values, work)
                 self.columns[atoms[part]] = columns
             self.values[atoms[part]] = _normalised(values)
 

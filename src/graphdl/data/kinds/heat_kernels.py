@@ -51,4 +51,6 @@ class Data(DataKind):
         test_nodes = rng.choice(self.n_nodes, self.n_test, replace=False)
         codes = np.vstack([heat_signals(self.train_taus), heat_signals(self.test_taus)[test_nodes]])
         test_rows = self.n_nodes + np.arange(self.n_test)
-        return Problem((codes @ atoms) ** 3, codes @ regression_weights, test_rows=test_rows)
+        # The last digits differ between processors, and would decide boosting's tied splits.
+        target = np.round(codes @ regression_weights, 7)
+        return Problem((codes @ atoms) ** 3, target, test_rows=test_rows)
