@@ -55,4 +55,5 @@ def traffic() -> Traffic | None:
     if (found := experiment("pems_la")) is None:
         return None
     [problem] = found[1].problems
-    return Traffic(*np.split(problem.values[: 20 * ROWS_A_DAY], 2), problem.coordinates)
+    speeds = np.ascontiguousarray(problem.values[: 20 * ROWS_A_DAY])  # as SPAMS needs them
+    return Traffic(*np.split(speeds, 2), problem.coordinates)

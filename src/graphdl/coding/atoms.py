@@ -58,7 +58,7 @@ class UnitAtoms:
 
     def _set_dense(self, atoms: np.ndarray) -> None:
         self.scales = np.empty(len(atoms))
-        self.dense = np.empty(atoms.shape, self.dtype)
+        self.dense = aligned_empty(atoms.shape, self.dtype)
 
         def normalise(rows: slice) -> None:
             block = atoms[rows].astype(working := np.result_type(atoms, self.dtype), copy=False)
