@@ -19,6 +19,9 @@ import psutil
 
 from graphdl.threads import thread_count
 
+# A short call is repeated for this long, so that one pause of the machine does not set its time.
+MIN_SECONDS = 0.7
+
 
 @dataclass
 class Row:
@@ -124,15 +127,20 @@ class Timing:
     result: Any = field(repr=False)
 
 
-def timed(run: Callable[[], Any], repeats: int, warm_up: Callable[[], Any] | None = None) -> Timing:
-    """The median time after a warm-up, and the last result.
+def timed(
+    run: Callable[[], Any],
+    repeats: int,
+    warm_up: Callable[[], Any] | None = None,
+    min_seconds: float = 0.0,
+) -> Timing:
+    """The median time of `repeats` calls, or of as many as fill `min_seconds`, and the last result.
 
     On one thread it is CPU time, which other programs on the machine disturb less than wall time.
     """
     clock = time.process_time if thread_count() == 1 else time.perf_counter
     (warm_up or run)()
-    times = []
-    for _ in range(repeats):
+    times: list[float] = []
+    while len(times) < repeats or sum(times) < min_seconds:
         result = None
         start = clock()
         result = run()
@@ -150,7 +158,7 @@ def checked(check: Callable[..., str], *results: Any) -> dict[str, Any]:
 def _rested(run: Callable[[], Any], repeats: int, warm_up: Any = None) -> Timing:
     # BLAS and OpenMP threads spin for a while after a call, which would slow the next contestant.
     time.sleep(0.15)
-    return timed(run, repeats, warm_up)
+    return timed(run, repeats, warm_up, MIN_SECONDS)
 
 
 def compare(comparison: Comparison) -> Iterator[Row]:
