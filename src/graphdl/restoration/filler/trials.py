@@ -48,6 +48,8 @@ def _common_shape(
     ]
     share = rng.uniform(0.05, 0.55)
     length = 1 if shape == "scattered" else round(np.exp(rng.uniform(np.log(2), np.log(n_rows))))
+    if shape == "blackouts":  # A few very long ones would outweigh all other long gaps.
+        length = min(length, 16 + length // 8)
     stretch = np.arange(n_rows) // length
     draws = rng.random((stretch[-1] + 1, len(correlation)))
     if shape == "blackouts":
