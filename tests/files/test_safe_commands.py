@@ -182,6 +182,11 @@ def test_training_files_and_read_only_files_are_not_overwritten(refused, case, w
     assert_array_equal(read_signals("plain-training.csv").values.shape, (240, 6))
 
 
+def test_a_model_does_not_tell_where_its_training_file_lay(case):
+    train_signals(Path(case("plain-training.csv")).resolve(), Temporal())
+    assert Path.cwd().name.encode() not in Path("model.npz").read_bytes()
+
+
 def test_two_runs_in_one_folder_take_turns(monkeypatch, capsys):
     events = []
 

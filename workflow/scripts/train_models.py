@@ -10,13 +10,7 @@ with Job(snakemake) as job:
     from graphdl.storage import storable
 
     params = job.params
-    material = Material(
-        job.read("data"),
-        job.read("split"),
-        job.read("graph"),
-        job.read_all("laplacians"),
-        job.read("basis"),
-    )
+    material = Material.of(job)
     choice = Choice(
         searched=GridScores.joined(job.read_all("searches")),
         select=params.select,

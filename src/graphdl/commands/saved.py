@@ -9,7 +9,7 @@ import pandas as pd
 
 from graphdl.commands.output import check_output, refuse_overwriting
 from graphdl.commands.studies import training_files
-from graphdl.data.files import read_sheets
+from graphdl.data.files import ids_of, read_sheets
 from graphdl.data.options import ReadOptions
 from graphdl.data.sheet import Sheet
 from graphdl.errors import InputError
@@ -34,7 +34,9 @@ def load_for(command: str, path: Path, file: Path, output: Path) -> Any:
         raise InputError(f"{path}: a {kind} model cannot {command}; it can {' and '.join(able)}")
     if not hasattr(estimator, "n_features_in_"):
         raise InputError(f"{path}: this {kind} was saved before it was fitted")
-    trained_on = [*map(Path, schema_of(model).get("files", ())), *training_files(path)]
+    trained_on = list(training_files(path))
+    if ids_of(output) & set(schema_of(model).get("file_ids", ())):
+        trained_on.append(output)
     refuse_overwriting(output, trained_on, "the model's training file")
     return model
 

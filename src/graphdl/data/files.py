@@ -1,8 +1,10 @@
 """Reading any supported file into sheets."""
 
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -42,13 +44,17 @@ def read_sheets(paths: Paths, options: ReadOptions) -> list[Sheet]:
     return sheets
 
 
+def ids_of(path: Path) -> set[str]:
+    """Hashes of a file's absolute and relative path. A shared model must not show the paths."""
+    real = path.resolve()
+    return {sha256(bytes(each)).hexdigest() for each in (real, Path(os.path.relpath(real)))}
+
+
 def provenance(sheet: Sheet, options: ReadOptions) -> dict[str, Any]:
     """For a model's schema: how its training files were read, and where they are."""
     paths = [Path(re.sub(r"(?i)(?<=\.mat):\w+$", "", source)) for source in sheet.sources]
     return {
-        "files": list(
-            dict.fromkeys(str(each) for path in paths for each in (path, path.resolve()))
-        ),
+        "file_ids": sorted({file_id for path in paths for file_id in ids_of(path)}),
         "missing_values": list(map(str, options.missing_values)),
         "options": options.given(),
     }

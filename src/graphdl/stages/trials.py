@@ -41,6 +41,12 @@ class Material:
     laplacians: list[dict[str, Any]] = field(default_factory=list)
     basis: dict[str, Any] | None = None
 
+    @classmethod
+    def of(cls, job: Any) -> "Material":
+        """The inputs of a job that searches or trains."""
+        data, split, graph, basis = map(job.read, ("data", "split", "graph", "basis"))
+        return cls(data, split, graph, job.read_all("laplacians"), basis)
+
 
 class _Trial:
     def __init__(self, recipe: Recipe, material: Material, part: Part) -> None:
