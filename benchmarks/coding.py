@@ -15,6 +15,7 @@ from scipy import sparse
 from sklearn.linear_model import orthogonal_mp, orthogonal_mp_gram
 from threadpoolctl import threadpool_limits
 
+from benchmarks._floors import products
 from benchmarks.harness import Comparison, Peer, Row, ScaleCase, Timing, timed
 from graphdl import KSVD, SDL, omp
 from graphdl.threads import thread_count
@@ -81,24 +82,17 @@ def omp_comparisons(
         expected = orthogonal_mp(scattered.toarray().T, signals[:2].T, n_nonzero_coefs=count)
         return same_codes(codes, expected.T)
 
-    rounded_signals, rounded = signals.astype(np.float32), dense.astype(np.float32)
-
-    def products() -> None:
-        rounded_signals @ rounded.T
-        rounded @ rounded.T
-
     def code(atoms: Any) -> Callable[[], sparse.csr_array]:
         return partial(omp, signals, atoms, count)
 
     repeats = 1 if n_nodes > 1000 else 9
-    yield Comparison(
-        "omp, dense atoms", size, code(dense), peers, targets[0], check, repeats, products
-    )
-    for name, atoms, checker in (
-        ("omp, sparse atoms that share entries", shared, check),
-        ("omp, sparse atoms with uniform entries", scattered, check_scattered),
+    for name, atoms, target, checker in (
+        ("omp, dense atoms", dense, targets[0], check),
+        ("omp, sparse atoms that share entries", shared, targets[1], check),
+        ("omp, sparse atoms with uniform entries", scattered, targets[1], check_scattered),
     ):
-        yield Comparison(name, size, code(atoms), peers, targets[1], checker, max(repeats, 3))
+        floor = products(signals, atoms, np.float32)
+        yield Comparison(name, size, code(atoms), peers, target, checker, repeats, floor)
 
 
 def one_signal(model: KSVD | SDL) -> Comparison:

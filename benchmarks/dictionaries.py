@@ -9,6 +9,7 @@ from scipy import sparse
 from sklearn.base import clone
 
 import graphdl
+from benchmarks._floors import products
 from benchmarks._real import Traffic, traffic
 from benchmarks.harness import Comparison, Peer, ScaleCase
 from graphdl import DGRDL, KSVD, SDL, HaarDictionary, haar_basis, knn_graph, laplacian, omp
@@ -39,6 +40,10 @@ class Problem:
     def fit(self, model: Any) -> Callable[[], Any]:
         model.set_params(n_nonzero_coefs=self.count, max_iter=PASSES, random_state=0)
         return partial(model.fit, self.train)
+
+    def floor(self, fit: Callable[[], Any]) -> Callable[[], None]:
+        """The products of every pass, with the atoms that `fit` ends on."""
+        return products(self.train, fit().atoms_, np.float32, PASSES)
 
     def test_error(self, atoms: np.ndarray) -> float:
         return np.linalg.norm(self.test - omp(self.test, atoms, self.count) @ atoms)
@@ -100,24 +105,21 @@ def traffic_comparison(problem: TrafficProblem) -> Comparison:
         beside_start = problem.no_worse(model, {"the start": start}, allowance=1)
         return f"{beside_start}; {problem.no_worse(model, results, allowance=np.inf)}"
 
-    work = "SDL, building the basis too", problem.size, problem.fit(SDL(problem.graph))
-    return Comparison(*work, [peer], 10, check)
+    work, sdl = "SDL, building the basis too", problem.fit(SDL(problem.graph))
+    return Comparison(work, problem.size, sdl, [peer], 10, check, floor=problem.floor(sdl))
 
 
 def training_comparisons(problem: Problem, repeats: int) -> Iterator[Comparison]:
     tiny, ours_repeats = Problem(32, 100, 3), repeats + 2
     dictlearn = Peer("dictlearn", problem.dictlearn_ksvd, repeats, warm_up=tiny.dictlearn_ksvd)
     spams = Peer("SPAMS", problem.spams_training, repeats, warm_up=tiny.spams_training, target=3)
-    ksvd = problem.fit(KSVD(init=problem.start))
-    yield Comparison(
-        "K-SVD", problem.size, ksvd, [dictlearn, spams], 5, problem.no_worse, ours_repeats
-    )
-    for name, model in (
-        ("SDL, given the basis", SDL(basis=haar_basis(problem.graph))),
-        ("SDL, building the basis too", SDL(problem.graph)),
+    for name, model, peers, target in (
+        ("K-SVD", KSVD(init=problem.start), [dictlearn, spams], 5),
+        ("SDL, building the basis too", SDL(problem.graph), [dictlearn], 10),
     ):
-        sdl = problem.fit(model)
-        yield Comparison(name, problem.size, sdl, [dictlearn], 10, problem.no_worse, ours_repeats)
+        fit = problem.fit(model)
+        floor, check = problem.floor(fit), problem.no_worse
+        yield Comparison(name, problem.size, fit, peers, target, check, ours_repeats, floor)
 
 
 def dgrdl_comparison(problem: Problem) -> Comparison:
@@ -143,7 +145,7 @@ def dgrdl_comparison(problem: Problem) -> Comparison:
 
 def comparisons() -> Iterator[Comparison]:
     for size in SIZES:
-        yield from training_comparisons(Problem(*size), repeats=3 if size[0] < 500 else 1)
+        yield from training_comparisons(Problem(*size), repeats=3 if size[0] < 1000 else 1)
     if (data := traffic()) is not None:
         yield traffic_comparison(TrafficProblem(data))
     yield dgrdl_comparison(Problem(*SIZES[0]))

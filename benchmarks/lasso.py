@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.linear_model import Lasso, lars_path_gram, orthogonal_mp
 
+from benchmarks._floors import products
 from benchmarks._real import traffic
 from benchmarks.coding import SIZES, sparse_atoms
 from benchmarks.harness import Comparison, Peer
@@ -84,6 +85,10 @@ class Problem:
         if sparse.issparse(self.atoms):
             forms.append(("sparse", self.atoms, 5 if work == "lasso" else 3))
         for form, atoms, target in forms:
+            if work.startswith("omp"):  # With gaps, each step needs a product.
+                floor = products(self.signals, atoms, np.float32, self.count, gram=False)
+            else:
+                floor = products(self.signals, atoms, float, gram="missing" not in work)
             yield Comparison(
                 f"{work}, {form} atoms",
                 size,
@@ -92,6 +97,7 @@ class Problem:
                 target,
                 check,
                 repeats=1 if self.is_large else 3,
+                floor=floor,
                 warm_up=partial(code, self.signals[:64], atoms[:64]),
             )
 
@@ -121,7 +127,7 @@ def lasso_rows(problem: Problem, count: int, positive: bool) -> Iterator[Compari
 
     def lars() -> np.ndarray:
         solve = partial(lars_path_gram, n_samples=n_nodes, positive=positive, **shared)
-        return np.array([solve(products, gram)[2] for products in subset @ problem.dense.T])
+        return np.array([solve(row, gram)[2] for row in subset @ problem.dense.T])
 
     def descent() -> np.ndarray:
         model = Lasso(alpha / n_nodes, fit_intercept=False, precompute=gram, positive=positive)
