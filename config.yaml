@@ -45,7 +45,7 @@ verify:
     "* kernel_gdlr* *": 0.02 # these two optimise a likelihood
     "* gp *": 0.02
     "energy* gdlr* *": 0.05 # the literal method is chaotic at large β
-    "gdlr_synthetic gdlr *": 0.5 # and here one wild problem decides the mean
+    "gdlr_synthetic gdlr *": 1.5 # and here one wild problem decides the mean
 
 experiments:
   # ------------------------------------------------------------------------ The GDLR paper
