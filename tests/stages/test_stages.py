@@ -6,14 +6,17 @@ from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsRegressor
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
+from graphdl import PCADictionary
 from graphdl.data.dataset import Dataset, Problem
 from graphdl.data.kinds import heat_kernels, smooth_signals, table
 from graphdl.data.kinds.base import Request
 from graphdl.errors import InputError
-from graphdl.models import Scaling
+from graphdl.models import Scaling, SignalModel
+from graphdl.stages.evaluate import Scoring, evaluate
 from graphdl.stages.graph import build_graphs
 from graphdl.stages.graph_settings import GraphSettings
 from graphdl.stages.split import SplitSettings, split
+from graphdl.stages.trained import Trained
 from graphdl.tasks import filling
 from graphdl.tasks.base import Case
 
@@ -164,3 +167,15 @@ def test_random_walks_with_dates_show_no_skill_that_a_forecast_lacks(tmp_path):
         return -cross_val_score(KNeighborsRegressor(), problem.values, problem.target, **how).mean()
 
     assert error() > 10 * error(time_series=False)
+
+
+def test_the_training_sparsity_is_scored_when_no_level_is_listed():
+    signals = np.random.default_rng(0).normal(size=(50, 6))
+    dataset = Dataset([Problem(signals)], {})
+    splits = split(dataset, SplitSettings(repeats=1), seed=0)
+    model = SignalModel("pca", PCADictionary(n_nonzero_coefs=2).fit(signals), {}, 1.0)
+    scoring = Scoring({"approximation": {}}, [], False, sparsity=2, seed=0)
+    first = evaluate(scoring, Trained([model], [], model, [{}], [0.0]), dataset, splits)["rows"][0]
+    test = signals[splits.repeats[0].test]
+    expected = np.sqrt(np.mean((model.estimator.approximate(test) - test) ** 2))
+    assert (first["level"], first["value"]) == (2, pytest.approx(expected))

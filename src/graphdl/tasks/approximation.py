@@ -22,10 +22,7 @@ class Task(BaseTask):
     level_axis = "Atoms used"
     level_format = "{:g} atoms"
 
-    sparsity: list[PositiveInt] = []
-
-    def is_asked(self, with_variants: bool) -> bool:
-        return bool(self.sparsity)
+    sparsity: list[PositiveInt] = []  # besides the training sparsity, which is always scored
 
     def scores(self, case: Case) -> Iterator[Score]:
         estimator, scale = case.model.estimator, case.model.scale
