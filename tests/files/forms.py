@@ -21,6 +21,8 @@ def seconds(times):
 
 
 TIME_FORMS = {
+    "year last": written("%a %b %d %H:%M:%S %Y"),
+    "year after the zone": written("%a %b %d %H:%M:%S UTC %Y"),
     "iso": written("%Y-%m-%d %H:%M:%S"),
     "iso in UTC": written("%Y-%m-%dT%H:%M:%S.000Z"),
     "offset": lambda times: [(times + pd.Timedelta("5.5h")).strftime("%Y-%m-%dT%H:%M+05:30")],

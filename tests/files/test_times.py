@@ -159,3 +159,9 @@ def test_years_are_a_tables_time_and_a_row_number_is_not(write):
     path = write(hourly().assign(Jahr=range(1900, 2020), n=range(120)).to_csv(index=False))
     assert read_table(path, target="a").times.tolist() == list(range(1900, 2020))
     assert read_table(path, target="a", ignore="Jahr").times is None
+
+
+def test_the_dates_of_ctime_pad_their_day_with_a_space(write):
+    frame = hourly()
+    signals = read_signals(write(frame.set_axis(HOURS.map(pd.Timestamp.ctime)).to_csv()))
+    assert_array_equal(signals.timestamps, HOURS)

@@ -26,6 +26,8 @@ DATE_PATTERN = (
     r")(?P<rest>(?:,?[T _:]\d.*)?)$"
 )
 _DATE = re.compile(DATE_PATTERN)
+# C and Java put the year last: "Sat May 13 01:00:00 UTC 2023". This replacement moves it forward.
+YEAR_LAST = r"^((?:\w{3} )?\w{3} +\d\d?) (\d\d?:\d\d\S*(?: \S+)?) (\d{4})$", r"\1 \3 \2"
 _FORMULA_START = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -70,7 +72,9 @@ def is_missing(text: str) -> bool:
 
 def is_date(text: str) -> bool:
     """Whether the text has the shape of a date, with or without a time."""
-    return bool(_DATE.fullmatch(text.strip())) and not is_number(text)
+    if _PLAIN_NUMBER.fullmatch(text):
+        return False
+    return bool(_DATE.fullmatch(re.sub(*YEAR_LAST, clean(text)))) and not is_number(text)
 
 
 def parse_number(text: str, decimal: str | None) -> float | None:

@@ -13,7 +13,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from graphdl.data.cells import DATE_PATTERN, MONTHS, clean
+from graphdl.data.cells import DATE_PATTERN, MONTHS, YEAR_LAST, clean
 
 DAY = 86_400
 ORDERS = {"day-first": "dmY", "month-first": "mdY", "year-first": "Ymd"}
@@ -45,7 +45,7 @@ def read_dates(cells: pd.Series, orders: list[str]) -> Iterator[tuple[str, np.nd
         return
     except pa.ArrowInvalid:
         tidy = pc.utf8_trim_whitespace(pc.replace_substring_regex(written, r"[\s\pZ]{2,}|\pZ", " "))
-    halves = pc.extract_regex(tidy, DATE_PATTERN)
+    halves = pc.extract_regex(pc.replace_substring_regex(tidy, *YEAR_LAST), DATE_PATTERN)
     days, rest = (pc.struct_field(halves, name).to_pandas() for name in ("date", "rest"))
     seconds, zones = read_times_of_day(rest)
     for order in orders:
@@ -74,10 +74,15 @@ def respell(like: str, order: str | None, moment: float) -> str:
     '1/01/71 12:30 AM EST'
     """
     when, like = _EPOCH + timedelta(seconds=round(moment, 6)), clean(like)
+    if re.match(YEAR_LAST[0], like):
+        spelled = respell(re.sub(*YEAR_LAST, like), order, moment)
+        return re.sub(r" (\d{4})( .*)", r"\2 \1", spelled, count=1)
     day = ""
     if order is not None and (halves := re.match(DATE_PATTERN, like)):
         roles = iter(_roles(_DATE_FIELD.findall(halves["date"]), order))
         day = _DATE_FIELD.sub(lambda old: _date_field(when, next(roles), old[0]), halves["date"])
+        weekday = like[: halves.start("date")]
+        day = _DATE_FIELD.sub(lambda old: _date_field(when, "a", old[0]), weekday) + day
         like = halves["rest"]
     clock = _TIME_OF_DAY.fullmatch(like)
     assert clock is not None
@@ -125,7 +130,8 @@ def _day(text: str, order: str) -> float:
 
 def _date_field(when: datetime, role: str, like: str) -> str:
     if like.isalpha():
-        return when.strftime("%b" if len(like) == 3 else "%B")
+        short = "%a" if role == "a" else "%b"
+        return when.strftime(short if len(like) == 3 else short.upper())
     number = {"Y": when.year % 10 ** len(like), "m": when.month, "d": when.day}[role]
     return str(number).zfill(len(like))
 
