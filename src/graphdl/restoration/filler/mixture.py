@@ -106,7 +106,7 @@ def mixing_weights(cells: Cells, truth: np.ndarray, without: tuple[str, ...]) ->
         # The minimiser of |Eu|² + (1 - sum(u))² over u ≥ 0 is a multiple of the one sought.
         system = np.vstack([errors / (np.linalg.norm(errors) or 1), np.ones(len(used))])
         best = nnls(system, np.append(np.zeros(len(errors)), 1))[0]
-        weights[*place, used] = best / best.sum()
+        weights[place][used] = best / best.sum()
     return weights
 
 
