@@ -66,6 +66,12 @@ def test_lasso_is_optimal_on_hard_atoms(kind, positive, dtype):
         assert_optimal(signals, atoms, codes, alpha, positive, tolerance)
 
 
+def test_an_exact_fit_on_coherent_atoms_takes_no_nearly_spanned_one():
+    atoms = hard_atoms("coherent")
+    signals = with_gaps(np.random.default_rng(2).integers(-3, 4, (3000, 20)) + atoms[0].round())
+    assert_optimal(signals, atoms, lasso(signals, atoms, alpha=0), 0, False, 1e-10)
+
+
 @either_form
 @either_sign
 @pytest.mark.parametrize("gram_bytes", [0, 2**29])

@@ -114,14 +114,21 @@ def _remove(place: int, size: int, state: tuple, cross: ndarray, carried: ndarra
 
 @_hot
 def _insert(
-    slot: int, excess: float, size: int, count: int, rule: tuple, state: tuple, work: tuple
+    slot: int,
+    excess: float,
+    size: int,
+    count: int,
+    is_best: bool,
+    rule: tuple,
+    state: tuple,
+    work: tuple,
 ) -> tuple[int, float]:
     """Raise a shortlisted atom's coefficient until its correlation has fallen to its penalty.
 
     The support's coefficients follow, so as to stay optimal. Where signs matter, one that reaches
     zero leaves. Returns the new size, and the fall in error, or -1 if the atom adds nothing.
     """
-    (_, positive, greedy, noise), (support, code, signs, factor) = rule, state
+    (penalties, positive, greedy, noise), (support, code, signs, factor) = rule, state
     shortlist, correlations, cross, (column, direction, carried, _), _ = work
     sign, energy = 1.0 if correlations[slot] > 0 else -1.0, cross[size, slot]
     value = gain = 0.0
@@ -135,7 +142,10 @@ def _insert(
             fall, room = sign * signs[s] * direction[s], max(signs[s] * code[s], 0.0)
             if room < step * fall:
                 step, leaving = room / fall, s
-        if is_spanned and value == 0 and (greedy or leaving < 0):
+        if is_spanned and value == 0 and (penalties[shortlist[slot]] == 0 or leaving < 0):
+            return size, -1.0
+        # A nearly spanned atom needs huge coefficients, so it waits for a round that it leads.
+        if value == 0 and not is_best and pivot <= np.sqrt(noise) * energy:
             return size, -1.0
         direction[size] = -1.0
         for s in range(size + 1):
@@ -185,7 +195,7 @@ def _admit(
             cross[size, q] = gram[shortlist[slot], shortlist[q]]
         if not len(gram):
             _overlaps(shortlist[slot], shortlist[:count], source, observed, vector, cross[size])
-        size, gain = _insert(slot, excess, size, count, rule, state, work)
+        size, gain = _insert(slot, excess, size, count, total < 0, rule, state, work)
         if gain >= 0:
             total = max(total, 0.0) + gain
         count -= 1
